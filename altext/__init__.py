@@ -1,0 +1,1 @@
+"""Streaming active learning for text."""

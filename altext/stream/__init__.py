@@ -1,0 +1,1 @@
+"""The stream learner and its parts."""

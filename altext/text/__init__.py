@@ -1,0 +1,1 @@
+"""From raw text to what the two readers see."""

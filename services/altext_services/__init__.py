@@ -1,0 +1,1 @@
+"""Services: thin loops that connect the altext library to a bus."""
