@@ -1,0 +1,127 @@
+"""The JSON values on a project's topics. Unknown keys are ignored, so that other programs may add their own."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+# Together these keep every record that altext derives from a review under Kafka's limit of 1 MiB.
+MAX_TEXT_CHARACTERS = 100_000
+MAX_NAME_CHARACTERS = 200
+MAX_RECORD_BYTES = 700_000
+QUOTED_BYTES = 100_000
+
+Text = Annotated[str, StringConstraints(max_length=MAX_TEXT_CHARACTERS)]
+Id = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME_CHARACTERS)]
+Name = Annotated[Id, StringConstraints(strip_whitespace=True)]
+Reason = Literal["warm-up", "strategy", "audit", "pool"]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    def encode(self) -> bytes:
+        return self.__pydantic_serializer__.to_json(self, exclude_defaults=True)
+
+    @classmethod
+    def decode(cls, value: bytes | None) -> Self:
+        """Raises BadRecord, which says what is wrong."""
+        if value is None:
+            raise BadRecord("the record has no value")
+        if len(value) > MAX_RECORD_BYTES:
+            raise BadRecord(f"the record has {len(value):,} bytes; the limit is {MAX_RECORD_BYTES:,}")
+        try:
+            message: Self = cls.__pydantic_validator__.validate_json(value)
+        except ValidationError as error:
+            raise BadRecord(explain(error)) from None
+        return message
+
+
+class BadRecord(ValueError):
+    """A record that belongs on `rejects`."""
+
+
+def explain(error: ValidationError) -> str:
+    """The first few problems in plain words, each with the field that has it."""
+    problems = []
+    for problem in error.errors(include_url=False)[:3]:
+        field = ".".join(map(str, problem["loc"]))[:MAX_NAME_CHARACTERS]
+        words = problem["msg"].removeprefix("Value error, ")
+        problems.append(f"{field}: {words}" if field else words)
+    return "; ".join(problems)
+
+
+class Review(Message):
+    """A text to classify. It never carries a label."""
+
+    text: Text
+    id: Annotated[Id, Field(coerce_numbers_to_str=True)] | None = None
+    time: float | Id | None = None
+    meta: dict[str, JsonValue] | None = None
+
+
+class Prediction(Message):
+    id: str
+    label: str | None
+    probabilities: dict[str, float]
+    queried: bool
+    meta: dict[str, JsonValue] | None = None
+
+
+class Query(Message):
+    """A request for a label, with the prediction that was made when its review arrived."""
+
+    id: Id
+    review: Id
+    text: Text
+    reason: Reason
+    label: str | None
+    probabilities: dict[str, float]
+
+
+class Label(Message):
+    """An annotator's word on a text, which is named by its query's `id` or given in full."""
+
+    id: Id | None = None
+    text: Text | None = None
+    annotator: Name = "anonymous"
+    label: Annotated[Name, Field(coerce_numbers_to_str=True)] | None = None
+    skip: bool = False
+    retract: bool = False
+
+    @model_validator(mode="after")
+    def _says_one_thing_about_one_text(self) -> Self:
+        if self.id is None and not (self.text and self.text.strip()):
+            raise ValueError("give the query's id, or the text")
+        if (self.label is not None) + self.skip + self.retract != 1:
+            raise ValueError("give exactly one of label, skip and retract")
+        return self
+
+
+class Truth(Message):
+    """A replayed file's own label for a review."""
+
+    id: Id
+    label: Name
+
+
+class Reject(Message):
+    """A record that could not be used: where it is, why, and its first bytes."""
+
+    topic: str
+    partition: int
+    offset: int
+    reason: str
+    record: str | None
+
+    @classmethod
+    def of(cls, topic: str, partition: int, offset: int, value: bytes | None, reason: str) -> Self:
+        quoted = None if value is None else value[:QUOTED_BYTES].decode(errors="backslashreplace")
+        return cls(topic=topic, partition=partition, offset=offset, reason=reason, record=quoted)
