@@ -9,13 +9,16 @@ from pydantic import (
     JsonValue,
     StringConstraints,
     ValidationError,
+    field_validator,
     model_validator,
 )
+from pydantic_core import to_json
 
 # Together these keep every record that altext derives from a review under Kafka's limit of 1 MiB.
 MAX_TEXT_CHARACTERS = 100_000
 MAX_NAME_CHARACTERS = 200
 MAX_RECORD_BYTES = 700_000
+MAX_META_BYTES = 100_000
 QUOTED_BYTES = 100_000
 
 Text = Annotated[str, StringConstraints(max_length=MAX_TEXT_CHARACTERS)]
@@ -66,13 +69,20 @@ class Review(Message):
     time: float | Id | None = None
     meta: dict[str, JsonValue] | None = None
 
+    @field_validator("meta")
+    @classmethod
+    def _fits_in_a_prediction(cls, meta: dict[str, JsonValue] | None) -> dict[str, JsonValue] | None:
+        if len(to_json(meta)) > MAX_META_BYTES:
+            raise ValueError(f"the limit is {MAX_META_BYTES:,} bytes")
+        return meta
+
 
 class Prediction(Message):
     id: str
     label: str | None
     probabilities: dict[str, float]
     queried: bool
-    meta: dict[str, JsonValue] | None = None
+    meta: dict[str, JsonValue] | None
 
 
 class Query(Message):
@@ -120,8 +130,3 @@ class Reject(Message):
     offset: int
     reason: str
     record: str | None
-
-    @classmethod
-    def of(cls, topic: str, partition: int, offset: int, value: bytes | None, reason: str) -> Self:
-        quoted = None if value is None else value[:QUOTED_BYTES].decode(errors="backslashreplace")
-        return cls(topic=topic, partition=partition, offset=offset, reason=reason, record=quoted)

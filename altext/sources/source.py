@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from altext.errors import AltextError
 from altext.messages import MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS
+from altext.settings import MAX_CLASSES
 from altext.sources.table import column_name, read_table
 
 # Each built-in source, and its name in the `source` column of the demo data.
@@ -59,9 +60,17 @@ class Source:
             random.Random(seed).shuffle(rows)
             self._shuffled = rows[:limit]
         self._length = self.labelled = 0
+        self.classes: set[str] = set()
         for row in self:
             self._length += 1
-            self.labelled += row.label is not None
+            if row.label is not None:
+                self.labelled += 1
+                self.classes.add(row.label)
+                if len(self.classes) > MAX_CLASSES:
+                    raise AltextError(
+                        f"The column {self._label_column!r} of {name} has more than {MAX_CLASSES} different "
+                        "labels, which is the limit. Is it the right column?"
+                    )
         if not self._length:
             raise AltextError(f"{name} holds no reviews. It needs a header, then one row for each text.")
 
