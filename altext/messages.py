@@ -1,4 +1,4 @@
-"""The JSON values on a project's topics. Unknown keys are ignored, so that other programs may add their own."""
+"""The JSON values on a project's topics. Unknown keys are ignored, so other programs may add their own."""
 
 from typing import Annotated, Literal, Self
 
@@ -17,7 +17,7 @@ from pydantic_core import to_json
 # Together these keep every record that altext derives from a review under Kafka's limit of 1 MiB.
 MAX_TEXT_CHARACTERS = 100_000
 MAX_NAME_CHARACTERS = 200
-MAX_RECORD_BYTES = 700_000
+MAX_RECORD_BYTES = 900_000
 MAX_META_BYTES = 100_000
 QUOTED_BYTES = 100_000
 

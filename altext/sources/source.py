@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+import unicodedata
 from collections.abc import Iterator
 from importlib import metadata
 from itertools import islice
@@ -71,6 +72,8 @@ class Source:
                         f"The column {self._label_column!r} of {name} has more than {MAX_CLASSES} different "
                         "labels, which is the limit. Is it the right column?"
                     )
+        if self.skipped and not self._length:
+            raise AltextError(f"Every cell in the column {self._text_column!r} of {name} is empty.")
         if not self._length:
             raise AltextError(f"{name} holds no reviews. It needs a header, then one row for each text.")
 
@@ -79,6 +82,14 @@ class Source:
 
     def __iter__(self) -> Iterator[Row]:
         return islice(self._read() if self._shuffled is None else self._shuffled, self._limit)
+
+    def lookalike_classes(self) -> list[list[str]]:
+        """Groups of labels that are probably one class typed in several ways, such as Good and good."""
+        groups: dict[str, list[str]] = {}
+        for label in sorted(self.classes):
+            plain = unicodedata.normalize("NFKC", label).casefold().removesuffix(".0").rstrip(".")
+            groups.setdefault(plain, []).append(label)
+        return [group for group in groups.values() if len(group) > 1]
 
     def _read(self) -> Iterator[Row]:
         part = BUILT_IN.get(self.name)

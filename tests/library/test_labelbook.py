@@ -1,0 +1,111 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from altext.labelbook import LabelBook
+from altext.messages import BadRecord, Label, Query
+from altext.settings import MAX_CLASSES
+from altext.text.identity import text_id
+
+DULL = text_id("Dull")
+
+
+def query(text):
+    return Query(id=text_id(text), review="r", text=text, reason="strategy", label=None, probabilities={})
+
+
+@pytest.fixture
+def book():
+    book = LabelBook()
+    book.add_query(query("Dull"))
+    return book
+
+
+def test_a_label_answers_its_query_once(book):
+    assert book.pending == {DULL}
+    for changes in ([("Dull", "bad")], []):
+        book.add_label(Label(id=DULL, label="bad"))
+        assert book.take_changes() == changes
+    assert not book.pending
+
+
+def test_the_first_query_stands(book):
+    book.add_label(Label(id=DULL, label="bad"))
+    book.add_query(query("  DULL "))
+    assert (book.asked, book.pending, book.take_changes()) == ({DULL}, set(), [("Dull", "bad")])
+
+
+def test_a_label_waits_for_its_query():
+    book = LabelBook()
+    book.add_label(Label(id=DULL, label="bad"))
+    assert (book.take_changes(), book.unmatched) == ([], 1)
+    book.add_query(query("Dull"))
+    assert (book.take_changes(), book.unmatched, book.pending) == ([("Dull", "bad")], 0, set())
+
+
+def test_a_seed_label_needs_no_query():
+    book = LabelBook()
+    book.add_label(Label(text="Dull", label="bad"))
+    assert (book.take_changes(), book.asked) == ([("Dull", "bad")], set())
+
+
+@pytest.mark.parametrize(
+    ("word", "label", "pending"),
+    [({"label": "good"}, "good", False), ({"skip": True}, None, False), ({"retract": True}, None, True)],
+)
+def test_an_annotators_latest_word_stands(book, word, label, pending):
+    book.add_label(Label(id=DULL, label="bad"))
+    book.take_changes()
+    book.add_label(Label(id=DULL, **word))
+    assert book.take_changes() == [("Dull", label)]
+    assert bool(book.pending) == pending
+
+
+def test_most_annotators_win_and_the_latest_breaks_a_tie(book):
+    standing = []
+    for annotator, word in [("a", "bad"), ("b", "good"), ("c", "bad"), ("d", "odd"), ("c", None)]:
+        book.add_label(Label(id=DULL, annotator=annotator, label=word, retract=word is None))
+        standing.append(book.labels[DULL])
+    assert standing == ["bad", "good", "bad", "bad", "odd"]
+
+
+def test_a_refused_label_changes_nothing():
+    book = LabelBook(["good", "bad"])
+    book.add_label(Label(text="Dull", label="bad"))
+    with pytest.raises(BadRecord, match="'meh' is not one of the project's classes: good, bad"):
+        book.add_label(Label(text="Dull", label="meh"))
+    with pytest.raises(BadRecord, match="not that of the text"):
+        book.add_label(Label(id=DULL, text="Fine", label="good"))
+    assert book.labels == {DULL: "bad"}
+
+
+def test_a_flood_of_classes_stops_at_the_limit(book):
+    for number in range(MAX_CLASSES):
+        book.add_label(Label(id=DULL, label=str(number)))
+    with pytest.raises(BadRecord, match="the limit is 200"):
+        book.add_label(Label(id=DULL, label="one more"))
+    book.add_label(Label(id=DULL, label="7"))
+    assert book.labels == {DULL: "7"}
+
+
+TEXTS = st.sampled_from("xyz")
+WORDS = st.builds(
+    lambda text, annotator, word: Label(id=text_id(text), annotator=annotator, **word),
+    TEXTS,
+    st.sampled_from("ab"),
+    st.sampled_from([{"label": "good"}, {"label": "bad"}, {"skip": True}, {"retract": True}]),
+)
+
+
+@given(st.lists(WORDS | TEXTS.map(query), max_size=25))
+def test_a_learner_that_follows_the_log_agrees_with_one_that_reads_it_afterwards(log):
+    live, taught = LabelBook(), {}
+    for message in log:
+        (live.add_query if isinstance(message, Query) else live.add_label)(message)
+        taught.update(live.take_changes())
+
+    later = LabelBook()
+    for message in sorted(log, key=lambda message: isinstance(message, Query)):
+        (later.add_query if isinstance(message, Query) else later.add_label)(message)
+    assert {text: label for text, label in taught.items() if label} == dict(later.take_changes())
+    assert live.pending == later.pending
