@@ -1,5 +1,6 @@
 """What a service may assume of a bus. One test suite holds both back ends to it."""
 
+import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,6 +19,8 @@ class Topic(StrEnum):
 
 # Queries and labels have one partition, so that log order says which came first or last.
 DEFAULT_PARTITIONS = dict.fromkeys(Topic, 1) | {Topic.REVIEWS: 4, Topic.PREDICTIONS: 4}
+# Long enough for a broker to abort a dead writer's transaction, which holds readers up.
+STALL_SECONDS = 60
 
 
 class BusError(Exception):
@@ -91,8 +94,13 @@ class Reader(ABC):
 
     def read_to(self, ends: Mapping[int, int]) -> Iterator[Record]:
         """Every record before these offsets. A few later ones may come with them."""
+        deadline = time.monotonic() + STALL_SECONDS
         while not self.has_reached(ends):
-            yield from self.read(timeout=0.02)
+            if records := self.read(timeout=0.02):
+                yield from records
+                deadline = time.monotonic() + STALL_SECONDS
+            elif time.monotonic() > deadline:
+                raise BusError(f"no record came in {STALL_SECONDS} seconds, though more are due")
 
     def has_reached(self, ends: Mapping[int, int]) -> bool:
         return all(self.position(partition) >= ends[partition] for partition in self._fetched)
@@ -159,11 +167,11 @@ class Bus(ABC):
 
     @abstractmethod
     def writer(self, name: str) -> Writer:
-        """Fence every earlier writer of this name. Only then is its checkpoint final, so read it afterwards."""
+        """Fence every earlier writer of this name. Only then is its checkpoint final, so read it next."""
 
     @abstractmethod
     def commit(self, *transactions: Transaction) -> None:
-        """Store transactions of different writers durably. After an error, any of them may have been stored."""
+        """Store transactions of different writers durably. After an error, any may have been stored."""
 
     @abstractmethod
     def checkpoints(self) -> dict[str, bytes]:

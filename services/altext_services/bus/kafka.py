@@ -13,7 +13,15 @@ from kafka import KafkaAdminClient, KafkaConsumer, OffsetSpec, TopicPartition, e
 from kafka.admin import ConfigResource
 
 from altext.errors import AltextError
-from altext_services.bus.contract import DEFAULT_PARTITIONS, Bus, BusError, Reader, Topic, Transaction
+from altext_services.bus.contract import (
+    DEFAULT_PARTITIONS,
+    STALL_SECONDS,
+    Bus,
+    BusError,
+    Reader,
+    Topic,
+    Transaction,
+)
 from altext_services.bus.kafka_clients import REQUEST_SECONDS, bus_errors, client_settings, consumer_settings
 from altext_services.bus.kafka_reading import KafkaMembership, KafkaReader
 from altext_services.bus.kafka_writing import STATE_TOPIC, TRANSACTION_SECONDS, KafkaWriter
@@ -95,7 +103,7 @@ class KafkaBus(Bus):
             for key, value in required.items():
                 if (actual := found[name][key]["value"]) != value:
                     raise AltextError(
-                        f"The topic {name} has {key}={actual}, so Kafka could delete records that must be kept. "
+                        f"The topic {name} has {key}={actual}, so Kafka could delete what must be kept. "
                         f"Set {key}={value}."
                     )
 
@@ -145,8 +153,7 @@ class KafkaBus(Bus):
         latest: dict[str, bytes] = {}
         if not end:
             return latest
-        # Long enough for the broker to abort a dead writer's transaction.
-        deadline = time.monotonic() + 6 * TRANSACTION_SECONDS
+        deadline = time.monotonic() + STALL_SECONDS
         with bus_errors(), closing(KafkaConsumer(**consumer_settings(self._client))) as consumer:
             (partition,) = self._partitions(STATE_TOPIC)
             consumer.assign([partition])

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 
 from kafka import KafkaProducer
-from kafka.errors import KafkaError
+from kafka.errors import KafkaTimeoutError
 
 from altext_services.bus.contract import BusError, Outgoing, Topic
 from altext_services.bus.kafka_clients import REQUEST_SECONDS, ClientSettings, bus_errors
@@ -16,13 +16,26 @@ STATE_TOPIC = "state"
 TRANSACTION_SECONDS = 10
 
 
+class _Producer(KafkaProducer):  # type: ignore[misc]
+    def __init__(self, **settings: object) -> None:
+        super().__init__(**settings)
+        # The client does not hand these on, so the first record to each topic would wait 100 ms.
+        for key in ("retry_backoff_ms", "allow_auto_create_topics"):
+            self._metadata.config[key] = settings[key]
+
+    def flush(self, timeout: float | None = None) -> None:
+        # The client's close() starts with a flush, and if that raises, its thread goes on sending for ever.
+        with suppress(KafkaTimeoutError):
+            super().flush(timeout)
+
+
 class KafkaWriter:
     def __init__(self, client: ClientSettings, project: str, name: str) -> None:
         self.name = name
         self._topics = {topic: f"{project}.{topic}" for topic in (*Topic, STATE_TOPIC)}
         self._usable = True
         with bus_errors():
-            self._producer = KafkaProducer(
+            self._producer = _Producer(
                 **client,
                 transactional_id=f"{project}.{name}",
                 transaction_timeout_ms=TRANSACTION_SECONDS * 1000,
@@ -69,11 +82,10 @@ class KafkaWriter:
         # The client would commit without a batch that failed, or return without committing at all.
         for delivery in sent:
             if not delivery.succeeded():
-                delivery.get(TRANSACTION_SECONDS)
+                raise delivery.exception or BusError(f"Kafka took no record in {TRANSACTION_SECONDS} seconds")
         producer.commit_transaction()
         self._usable = True
 
     def close(self) -> None:
         self._usable = False
-        with suppress(KafkaError):
-            self._producer.close(timeout=0)
+        self._producer.close(timeout=0)

@@ -1,0 +1,85 @@
+"""What each writer commits along with its records, so that a successor can go on from there."""
+
+from contextlib import closing
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from altext.errors import AltextError
+from altext.messages import explain
+from altext_services.bus.contract import Bus, Transaction
+
+FORMAT = 1
+PROJECT = "project"
+ORACLE = "oracle"
+
+
+class Checkpoint(BaseModel):
+    format: int = FORMAT
+
+    def encode(self) -> bytes:
+        return self.model_dump_json().encode()
+
+
+class ProjectCheckpoint(Checkpoint):
+    classes: tuple[str, ...] = ()
+
+
+class ProducerCheckpoint(Checkpoint):
+    sent: int = 0
+    shuffle_seed: int | None = None
+    """The order in which `sent` counts rows."""
+
+
+class OracleCheckpoint(Checkpoint):
+    position: int = 0
+    """The offset of the first query that has no answer."""
+
+
+class PartitionCheckpoint(Checkpoint):
+    position: int = 0
+    records: int = 0
+    predictions: int = 0
+    credit_units: int = 0
+    opened_among: int = 0
+    """How many partitions shared the warm-up credit."""
+    checked: dict[str, int] = {}
+    """In partition 0: for `queries` and `labels`, the offset before which bad records have their reject."""
+
+
+Kind = TypeVar("Kind", bound=Checkpoint)
+
+
+class Checkpoints:
+    """All of a project's checkpoints, as they stood when they were read."""
+
+    def __init__(self, bus: Bus) -> None:
+        self._stored = bus.checkpoints()
+        for name in self._stored:
+            if (found := self.get(name, Checkpoint).format) > FORMAT:
+                raise AltextError(
+                    f"Project {bus.project!r} has format {found}, and this altext reads {FORMAT}. Upgrade it."
+                )
+
+    def get(self, name: str, kind: type[Kind]) -> Kind:
+        """A writer that has never committed is at the start."""
+        try:
+            return kind.model_validate_json(self._stored.get(name, b"{}"))
+        except ValidationError as error:
+            raise AltextError(f"The checkpoint {name!r} is damaged: {explain(error)}") from None
+
+    def partition(self, number: int) -> PartitionCheckpoint:
+        return self.get(partition_writer(number), PartitionCheckpoint)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.get(PROJECT, ProjectCheckpoint).classes
+
+
+def partition_writer(number: int) -> str:
+    return f"learner-{number}"
+
+
+def store_classes(bus: Bus, classes: tuple[str, ...]) -> None:
+    with closing(bus.writer(PROJECT)) as writer:
+        bus.commit(Transaction(writer, [], ProjectCheckpoint(classes=classes).encode()))

@@ -1,0 +1,38 @@
+"""The `altext` command. A user's mistake ends with one plain message and exit status 2."""
+
+import signal
+import sys
+
+from altext.errors import AltextError
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        _dispatch()
+    except AltextError as error:
+        print(f"altext: {error}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def _dispatch() -> None:
+    # Imported here so that Ctrl-C is handled from the first moment.
+    from cyclopts import CycloptsError
+    from pydantic import ValidationError
+
+    from altext_services.bus.contract import BusError
+    from altext_services.cli.commands import app
+    from altext_services.cli.layers import flag_name, refusal
+
+    try:
+        app(exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        if isinstance(error.__cause__, ValidationError):
+            raise refusal(error.__cause__, flag_name) from None
+        raise AltextError(str(error)) from None
+    except BusError as error:
+        sys.exit(f"altext: The bus has failed: {error}")

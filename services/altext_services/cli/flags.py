@@ -1,0 +1,75 @@
+"""Which settings each command takes as flags. Help lists the last group first."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+from pydantic import Field
+
+from altext_services import options
+from altext_services.options import Options, Settings
+
+
+@Parameter(name="*")
+class Flags(Options):
+    config: Path | None = None
+    """A YAML file of settings. ALTEXT_* variables overrule it, and flags overrule those."""
+
+    def settings(self, **defaults: object) -> Settings:
+        from altext_services.cli.layers import resolve
+
+        return resolve(self, self.config, **defaults)
+
+
+class ReportFlags(Flags):
+    as_json: Annotated[bool, Parameter(name="--json", negative=())] = False
+    """Print the result as one JSON object."""
+
+
+class LearnerFlags(options.LearnerOptions):
+    class_descriptions: Annotated[dict[str, str], Parameter(show=False)] = Field(default_factory=dict)
+
+
+class DemoFlags(ReportFlags, options.MetricsOptions, options.RateOptions, LearnerFlags):
+    limit: int = Field(default=6000, ge=1, lt=2**63)
+    """How many of the 25,000 reviews to take."""
+
+
+class RunFlags(
+    ReportFlags,
+    options.MetricsOptions,
+    options.OracleOptions,
+    options.RateOptions,
+    options.SourceOptions,
+    LearnerFlags,
+    options.BusOptions,
+):
+    pass
+
+
+class SimulateFlags(ReportFlags, options.SimulationOptions, options.SourceOptions, LearnerFlags):
+    predictions: Path | None = None
+    """Write id, label and queried for each review to this CSV file."""
+
+
+class ProduceFlags(
+    Flags, options.MetricsOptions, options.RateOptions, options.SourceOptions, options.BusOptions
+):
+    pass
+
+
+class LearnFlags(
+    Flags, options.MetricsOptions, options.IdleOptions, options.WaitOptions, LearnerFlags, options.BusOptions
+):
+    pass
+
+
+class OracleFlags(
+    Flags, options.MetricsOptions, options.IdleOptions, options.OracleOptions, options.BusOptions
+):
+    pass
+
+
+class StatusFlags(ReportFlags, options.BusOptions):
+    broker_wait: float = Field(default=5, ge=0)
+    """Seconds to wait for a Kafka broker."""

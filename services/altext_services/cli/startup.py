@@ -1,0 +1,78 @@
+"""What commands do before their work: read the source, load the model, listen for signals."""
+
+import gc
+import logging
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Self
+
+from prometheus_client import CollectorRegistry
+
+from altext.sources import Source, read_source
+from altext_services.cli.terminal import progress_bars, start_logging
+from altext_services.metrics import serving_metrics
+from altext_services.options import Settings
+
+if TYPE_CHECKING:
+    from altext.text.model import TextModel
+
+log = logging.getLogger(__name__)
+
+
+class Stop(threading.Event):
+    def on_signals(self) -> Self:
+        """From now on, Ctrl-C or SIGTERM lets the batch in hand finish. A second one does not wait."""
+
+        def handle(number: int, _: object) -> None:
+            signal.signal(number, signal.SIG_DFL)
+            # The interrupted code may be holding this event's lock.
+            threading.Thread(target=self.set).start()
+
+        signal.signal(signal.SIGINT, handle)
+        signal.signal(signal.SIGTERM, handle)
+        return self
+
+
+@contextmanager
+def service(settings: Settings) -> Iterator[tuple[CollectorRegistry, Stop]]:
+    """A service's surroundings. Being told to stop is no failure, even while starting."""
+    start_logging()
+    with suppress(KeyboardInterrupt), serving_metrics(settings) as registry:
+        yield registry, Stop()
+
+
+def open_source(name: str, settings: Settings) -> Source:
+    source = read_source(
+        name,
+        seed=settings.seed,
+        shuffle=settings.shuffle,
+        limit=settings.limit,
+        text_column=settings.text_column,
+        label_column=settings.label_column,
+    )
+    if source.skipped:
+        log.warning("Skipped %d row(s) of %s with an empty text", source.skipped, name)
+    if source.labelled and (unlabelled := len(source) - source.labelled):
+        log.warning("%d of the %d reviews in %s have no label", unlabelled, len(source), name)
+    for labels in source.lookalike_classes():
+        log.warning(
+            "The labels %s look alike, but count as different classes", " and ".join(map(repr, labels))
+        )
+    return source
+
+
+def load_model(settings: Settings, threads: int) -> "TextModel":
+    from altext.text.model import load_text_model
+
+    with progress_bars() as show:
+        model = load_text_model(settings.model, threads=threads, progress=show)
+    # What has been loaded by now stays for good, so the collector need not walk it again for every batch.
+    gc.freeze()
+    return model
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,69 @@
+"""Results go to stdout. Logs and progress go to stderr."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from pydantic import BaseModel
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from altext_services.lifecycle import Timer
+
+# Class names and paths are the user's text, never markup.
+console = Console(stderr=True, markup=False, emoji=False, highlight=False)
+
+
+class _Stderr(logging.Handler):
+    """Looks stderr up for each line, because a live display swaps it in order to stay below the log."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)
+
+
+def start_logging(level: int = logging.INFO) -> None:
+    handler = _Stderr()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    for package in ("altext", "altext_services"):
+        logging.getLogger(package).addHandler(handler)
+        logging.getLogger(package).setLevel(level)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """A function of (step, done, total) that draws a bar, or with no terminal writes a line at times."""
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+    )
+    bars = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    tasks: dict[str, TaskID] = {}
+    quiet = Timer(10)
+
+    def show(step: str, done: int, total: int) -> None:
+        if not console.is_terminal and quiet.lap():
+            console.print(f"{step}: {done:,} of {total:,}")
+        if step not in tasks:
+            tasks[step] = bars.add_task(step)
+        bars.update(tasks[step], completed=done, total=total or None)
+
+    with bars:
+        yield show
+
+
+def print_result(result: BaseModel, as_json: bool) -> None:
+    if as_json:
+        print(result.model_dump_json())
+        return
+    for key, value in result.model_dump().items():
+        figure = (
+            "-"
+            if value is None
+            else f"{value:.3f}"
+            if isinstance(value, float) and value <= 1
+            else f"{value:,.0f}"
+        )
+        print(f"{key.replace('_', ' '):<24}{figure:>9}")

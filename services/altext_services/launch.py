@@ -1,0 +1,42 @@
+"""Each service from start to end, on a connection of its own."""
+
+import threading
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from prometheus_client import CollectorRegistry
+
+from altext.sources import Source
+from altext_services.bus import open_bus
+from altext_services.metrics import LearnerMetrics, OracleMetrics, ProducerMetrics
+from altext_services.options import Settings
+
+# The producer must start quickly, so each service imports only what it needs.
+if TYPE_CHECKING:
+    from altext.text.model import TextModel
+
+
+def produce(source: Source, settings: Settings, registry: CollectorRegistry, stop: threading.Event) -> None:
+    from altext_services.producer import Producer
+
+    with closing(open_bus(settings, stop)) as bus:
+        Producer(bus, source, settings.rate, ProducerMetrics(registry), stop).run()
+
+
+def answer(settings: Settings, registry: CollectorRegistry, stop: threading.Event, *, score: bool) -> None:
+    from altext_services.oracle import Oracle
+
+    with closing(open_bus(settings, stop)) as bus:
+        Oracle(bus, settings, OracleMetrics(registry), stop).run(score=score)
+
+
+def learn(model: "TextModel", settings: Settings, registry: CollectorRegistry, stop: threading.Event) -> None:
+    from altext.text.cache import cache_folder
+    from altext_services.learner.service import LearnerService
+    from altext_services.learner.vector_cache import DiskVectorCache
+
+    with (
+        closing(open_bus(settings, stop)) as bus,
+        closing(DiskVectorCache(cache_folder() / "vectors" / f"{model.fingerprint}.sqlite")) as vectors,
+    ):
+        LearnerService(bus, model, settings, LearnerMetrics(registry), stop, vectors).run()

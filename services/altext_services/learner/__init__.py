@@ -1,0 +1,1 @@
+"""The learner as a service: a loop that joins the library's learner to the bus."""

@@ -1,0 +1,81 @@
+"""The partitions that a learner holds, and what it has to commit for each."""
+
+from collections.abc import Collection
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+from altext.messages import Message
+from altext.stream.ledger import Ledger
+from altext_services.bus.contract import Bus, Outgoing, Record, Topic, Transaction, Writer
+from altext_services.checkpoints import Checkpoints, PartitionCheckpoint, partition_writer
+
+
+@dataclass
+class Claim:
+    writer: Writer
+    place: PartitionCheckpoint
+    ledger: Ledger
+    outbox: list[Outgoing] = field(default_factory=list)
+
+    def send(self, topic: Topic, message: Message, partition: int = 0) -> None:
+        self.outbox.append(Outgoing(topic, partition, message.encode()))
+
+
+class Claims:
+    """Each partition has a writer of its own, so whoever takes it over fences its last owner and no other."""
+
+    def __init__(self, bus: Bus, partitions: Collection[int], warm_up: int) -> None:
+        self._bus = bus
+        self.held: dict[int, Claim] = {}
+        self.prediction_partitions = len(bus.ends(Topic.PREDICTIONS))
+        with ExitStack() as opened:
+            writers = {}
+            for number in sorted(partitions):
+                writers[number] = bus.writer(partition_writer(number))
+                opened.callback(writers[number].close)
+            checkpoints = Checkpoints(bus)
+            everywhere = [checkpoints.partition(number) for number in bus.ends(Topic.REVIEWS)]
+            # Partitions that were added to a running project bring no warm-up credit of their own.
+            sharing = max(place.opened_among for place in everywhere) or len(everywhere)
+            for number, writer in writers.items():
+                place = everywhere[number]
+                if not place.opened_among and number < sharing:
+                    place.credit_units = Ledger.opening(warm_up, number, sharing).units
+                place.opened_among = sharing
+                self.held[number] = Claim(writer, place, Ledger(place.credit_units))
+            self._reader = bus.reader(
+                Topic.REVIEWS, {n: claim.place.position for n, claim in self.held.items()}
+            )
+            opened.callback(self._reader.close)
+            self.close = opened.pop_all().close
+
+    def read(self, limit: int, timeout: float) -> list[Record]:
+        """Records that must each be answered in their partition's outbox before the next commit."""
+        records = self._reader.read(limit, timeout)
+        for record in records:
+            place = self.held[record.partition].place
+            place.position = record.offset + 1
+            place.records += 1
+        return records
+
+    def commit(self) -> None:
+        """For each partition: its outputs, its credit and its position, all or nothing."""
+        transactions = []
+        for claim in self.held.values():
+            if claim.outbox:
+                claim.place.credit_units = claim.ledger.units
+                transactions.append(Transaction(claim.writer, claim.outbox, claim.place.encode()))
+                claim.outbox = []
+        if transactions:
+            self._bus.commit(*transactions)
+
+    @property
+    def lag(self) -> int:
+        return self._reader.lag()
+
+    @property
+    def credit(self) -> float:
+        return sum(claim.ledger.credit for claim in self.held.values())
+
+    def are_read_to_the_end(self) -> bool:
+        return self._reader.has_reached(self._bus.ends(Topic.REVIEWS))

@@ -1,0 +1,31 @@
+"""The model is derived: this makes it from the log."""
+
+from contextlib import closing
+
+from altext.stream.learner import HORIZON, Learner
+
+from altext.messages import Review
+from altext_services.bus.contract import Bus, Topic
+from altext_services.checkpoints import Checkpoints
+from altext_services.label_feed import LabelFeed
+from altext_services.reading import readable
+
+
+def rebuild(learner: Learner, bus: Bus, feed: LabelFeed, checkpoints: Checkpoints) -> None:
+    """Give a new learner every label, and the latest reviews that have been predicted."""
+    feed.catch_up()
+    pass_on(feed, learner)
+    ends = {number: checkpoints.partition(number).position for number in bus.ends(Topic.REVIEWS)}
+    if not any(ends.values()):
+        return
+    start = {number: max(0, end - HORIZON // len(ends)) for number, end in ends.items()}
+    with closing(bus.reader(Topic.REVIEWS, start)) as reader:
+        predicted = (record for record in reader.read_to(ends) if record.offset < ends[record.partition])
+        learner.recall([review.text for review in readable(predicted, Review)])
+
+
+def pass_on(feed: LabelFeed, learner: Learner) -> None:
+    """Tell the learner what the feed has read since the last time."""
+    learner.mark_asked(feed.take_new_queries())
+    if changes := feed.book.take_changes():
+        learner.teach(changes)

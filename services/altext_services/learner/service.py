@@ -1,0 +1,197 @@
+"""The learner's loop: take new labels, decide on a batch of reviews, commit."""
+
+import logging
+import threading
+import time
+from contextlib import closing
+from dataclasses import dataclass
+
+from altext.stream.learner import Learner
+from altext.text.close import VectorCache
+from altext.text.model import TextModel
+
+from altext.stream import pacing
+from altext_services.bus.contract import Bus, Fenced, Membership
+from altext_services.checkpoints import Checkpoints, store_classes
+from altext_services.label_feed import LabelFeed
+from altext_services.learner.attention import Attention
+from altext_services.learner.batch import Batch
+from altext_services.learner.claims import Claims
+from altext_services.learner.rebuild import pass_on, rebuild
+from altext_services.lifecycle import Timer, keep_trying
+from altext_services.metrics import LearnerMetrics
+from altext_services.options import Settings
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.1
+# A commit has a fixed cost, so a slow stream is gathered for this long.
+SHORTEST_CYCLE_SECONDS = 0.05
+# How long reviews may wait for the sake of close reading. Nobody waits on a replay's single predictions.
+LIVE_PATIENCE_SECONDS = 0.5
+REPLAY_PATIENCE_SECONDS = 10.0
+
+
+@dataclass
+class Effort:
+    """What this process has done, start-up left out."""
+
+    reviews: int = 0
+    close_reads: int = 0
+    cpu_seconds: float = 0.0
+
+    @property
+    def close_share(self) -> float:
+        return self.close_reads / max(self.reviews, 1)
+
+    @property
+    def reviews_per_cpu_second(self) -> float:
+        return self.reviews / self.cpu_seconds if self.cpu_seconds else 0.0
+
+
+class LearnerService:
+    def __init__(
+        self,
+        bus: Bus,
+        model: TextModel,
+        settings: Settings,
+        metrics: LearnerMetrics,
+        stop: threading.Event,
+        vectors: VectorCache | None = None,
+    ) -> None:
+        self._bus = bus
+        self._model = model
+        self._settings = settings
+        self._metrics = metrics
+        self._stop = stop
+        self._vectors = vectors
+        patience = REPLAY_PATIENCE_SECONDS if settings.wait_for_labels else LIVE_PATIENCE_SECONDS
+        self._attention = Attention(settings.fixed_share, patience)
+        self._idle = Timer(settings.exit_when_idle)
+        self._progress = Timer(10)
+        self._effort = Effort()
+        self._finished = False
+        self.ready = threading.Event()
+        """Set once the learner has caught up with the log and holds its partitions."""
+        self.input_complete = threading.Event()
+        """Set this to have the learner end when it has predicted every review on the bus."""
+
+    def run(self) -> Effort:
+        with closing(self._bus.join()) as membership:
+            keep_trying("learner", lambda: self._serve(membership), self._stop)
+        log.info(
+            "The learner predicted %d reviews, %.0f for each CPU-second",
+            *(self._effort.reviews, self._effort.reviews_per_cpu_second),
+        )
+        return self._effort
+
+    @property
+    def _running(self) -> bool:
+        return not (self._finished or self._stop.is_set() or self._idle.expired)
+
+    def _serve(self, membership: Membership) -> None:
+        bus = self._bus
+        checkpoints = Checkpoints(bus)
+        classes = self._settings.classes or checkpoints.classes
+        learner = Learner(self._model, self._settings.for_learner(classes=classes), self._vectors)
+        if classes != checkpoints.classes:
+            store_classes(bus, classes)
+        with closing(LabelFeed(bus, classes)) as feed:
+            rebuild(learner, bus, feed, checkpoints)
+            log.info(
+                "The learner starts with %d labels and %d reviews",
+                len(feed.book.labels),
+                learner.reviews_seen,
+            )
+            self._idle.reset()
+            while self._running:
+                partitions = membership.assigned()
+                if partitions:
+                    try:
+                        self._hold(partitions, membership, learner, feed)
+                        continue
+                    except Fenced as error:
+                        log.info("The learner gave up its partitions: %s", error)
+                if partitions != frozenset():
+                    self._idle.reset()
+                self._take_labels(learner, feed, POLL_SECONDS)
+
+    def _hold(
+        self, partitions: frozenset[int], membership: Membership, learner: Learner, feed: LabelFeed
+    ) -> None:
+        with closing(Claims(self._bus, partitions, self._settings.warm_up)) as claims:
+            # The last owners are fenced now, so this brings in every query that they made.
+            feed.catch_up()
+            log.info("The learner is ready, on partitions %s", ", ".join(map(str, sorted(partitions))))
+            self.ready.set()
+            self._idle.reset()
+            while self._running and membership.assigned() == partitions:
+                self._cycle(claims, learner, feed)
+
+    def _cycle(self, claims: Claims, learner: Learner, feed: LabelFeed) -> None:
+        started, cpu_started = time.monotonic(), time.process_time()
+        input_was_complete = self.input_complete.is_set()
+        limit = self._attention.batch_limit(claims.lag)
+        if self._settings.wait_for_labels:
+            limit = min(limit, pacing.batch_size(learner.reviews_seen))
+        records = claims.read(limit, POLL_SECONDS)
+
+        work_started, close_seconds = time.monotonic(), learner.close_seconds
+        self._take_labels(learner, feed)
+        learner.close_share = self._attention.share(len(records) + claims.lag)
+        batch = Batch(self._bus, claims)
+        batch.answer(records, learner)
+        batch.reject_bad_labels(feed)
+        claims.commit()
+        self._attention.observe(
+            len(records),
+            time.monotonic() - work_started,
+            batch.close_reads,
+            learner.close_seconds - close_seconds,
+        )
+        for query in batch.queries:
+            feed.book.add_query(query)
+        batch.report(self._metrics)
+        self._show_state(claims, learner, feed)
+
+        if not records:
+            self._finished = input_was_complete and claims.are_read_to_the_end()
+            while (
+                not self._finished and learner.catch_up() and time.monotonic() < work_started + POLL_SECONDS
+            ):
+                pass
+            return
+        self._idle.reset()
+        if self._settings.wait_for_labels:
+            self._await_answers({query.id for query in batch.queries}, learner, feed)
+        if len(records) < limit:
+            self._stop.wait(started + SHORTEST_CYCLE_SECONDS - time.monotonic())
+        self._effort.reviews += len(batch.predicted)
+        self._effort.close_reads += batch.close_reads
+        self._effort.cpu_seconds += time.process_time() - cpu_started
+        if self._progress.lap():
+            log.info(
+                "Predicted %d reviews; %d labels, %d pending, about %d reviews waiting",
+                *(self._effort.reviews, len(feed.book.labels), len(feed.book.pending), claims.lag),
+            )
+
+    def _take_labels(self, learner: Learner, feed: LabelFeed, timeout: float = 0.0) -> None:
+        if feed.follow(timeout):
+            self._idle.reset()
+        pass_on(feed, learner)
+
+    def _await_answers(self, asked: set[str], learner: Learner, feed: LabelFeed) -> None:
+        reminder = Timer(10)
+        while self._running and (unanswered := asked & feed.book.pending):
+            self._take_labels(learner, feed, POLL_SECONDS)
+            if reminder.lap():
+                log.warning("Still waiting for %d labels. Is an oracle running?", len(unanswered))
+
+    def _show_state(self, claims: Claims, learner: Learner, feed: LabelFeed) -> None:
+        metrics = self._metrics
+        metrics.close_share.set(learner.close_share)
+        metrics.labels.set(len(feed.book.labels))
+        metrics.pending.set(len(feed.book.pending))
+        metrics.credit.set(claims.credit)
+        metrics.window.set(learner.window_size)
+        metrics.lag.set(claims.lag)

@@ -1,0 +1,104 @@
+"""What Prometheus can see of each service. The demo's live figures come from here too."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import get_args
+
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    ProcessCollector,
+    disable_created_metrics,
+    start_http_server,
+)
+
+from altext.errors import AltextError
+from altext.messages import Reason
+from altext_services.bus.contract import Topic
+from altext_services.options import MetricsOptions
+
+LATENCY_BUCKETS = (0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 10, 60, 600)
+
+
+@contextmanager
+def serving_metrics(options: MetricsOptions) -> Iterator[CollectorRegistry]:
+    disable_created_metrics()  # type: ignore[no-untyped-call]
+    registry = CollectorRegistry()
+    ProcessCollector(registry=registry)
+    if options.metrics_port is None:
+        yield registry
+        return
+    try:
+        server, _ = start_http_server(options.metrics_port, options.metrics_host, registry)
+    except OSError as error:
+        raise AltextError(
+            f"Cannot serve metrics on {options.metrics_host}:{options.metrics_port}: {error.strerror}. "
+            "Choose another --metrics-port or --metrics-host."
+        ) from None
+    with server:
+        try:
+            yield registry
+        finally:
+            server.shutdown()
+
+
+class _Metrics:
+    def __init__(self, registry: CollectorRegistry) -> None:
+        self._registry = registry
+
+    def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
+        return Counter(f"altext_{name}_total", meaning, labels, registry=self._registry)
+
+    def _gauge(self, name: str, meaning: str) -> Gauge:
+        return Gauge(f"altext_{name}", meaning, registry=self._registry)
+
+
+class ProducerMetrics(_Metrics):
+    def __init__(self, registry: CollectorRegistry) -> None:
+        super().__init__(registry)
+        self.reviews = self._counter("produced_reviews", "Reviews that the producer has committed.")
+
+
+class LearnerMetrics(_Metrics):
+    def __init__(self, registry: CollectorRegistry) -> None:
+        super().__init__(registry)
+        self.reviews = self._counter("reviews", "Reviews predicted.")
+        self.predictions = self._counter("predictions", "Predictions by class; empty for none.", "label")
+        self.queries = self._counter("queries", "Labels requested.", "reason")
+        self.rejects = self._counter("rejects", "Bad records, by the topic they were on.", "topic")
+        self.close_reads = self._counter("close_reads", "Reviews that the transformer read.")
+        self.close_share = self._gauge(
+            "close_read_ratio", "Share of reviews that it now aims to read closely."
+        )
+        self.labels = self._gauge("labels", "Texts in the project that have a label.")
+        self.pending = self._gauge("pending_queries", "Queries in the project that have no answer.")
+        self.credit = self._gauge(
+            "budget_left_labels", "Labels that this learner's partitions may still request."
+        )
+        self.window = self._gauge("window_labels", "Labels in the Parzen classifier's window.")
+        self.lag = self._gauge("consumer_lag_records", "Records that wait in this learner's partitions.")
+        self.latency = Histogram(
+            "altext_latency_seconds",
+            "From the writing of a review to the commit of its prediction.",
+            buckets=LATENCY_BUCKETS,
+            registry=registry,
+        )
+        # A series that starts at zero has a rate from its first event on.
+        for reason in get_args(Reason):
+            self.queries.labels(reason)
+        for topic in (Topic.REVIEWS, Topic.QUERIES, Topic.LABELS):
+            self.rejects.labels(topic)
+
+
+class OracleMetrics(_Metrics):
+    def __init__(self, registry: CollectorRegistry) -> None:
+        super().__init__(registry)
+        self.answers = self._counter(
+            "oracle_answers", "Queries that the simulated oracle answered or skipped."
+        )
+        self.accuracy = self._gauge("accuracy_ratio", "Share of all predictions that match the file's label.")
+        self.recent_accuracy = self._gauge("recent_accuracy_ratio", "The same, over the latest 1,000.")
+        self.accuracy.set(float("nan"))
+        self.recent_accuracy.set(float("nan"))

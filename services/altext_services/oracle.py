@@ -1,0 +1,140 @@
+"""The simulated oracle. As the only reader of `truth`, it answers queries and also scores predictions."""
+
+import logging
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+
+from altext.annotators.simulated import NoisyAnnotator
+from altext.messages import Label, Prediction, Query, Truth
+from altext_services.bus.contract import Bus, Outgoing, Reader, Record, Topic, Transaction
+from altext_services.checkpoints import ORACLE, Checkpoints, OracleCheckpoint
+from altext_services.lifecycle import Timer, keep_trying
+from altext_services.metrics import OracleMetrics
+from altext_services.options import Settings
+from altext_services.reading import readable
+
+log = logging.getLogger(__name__)
+
+RECENT = 1000
+POLL_SECONDS = 0.05
+
+
+class AnswerKey:
+    """The labels on `truth`, by review id."""
+
+    def __init__(self, bus: Bus, reader: Reader) -> None:
+        self._bus = bus
+        self._reader = reader
+        self._labels: dict[str, str] = {}
+        self.classes: set[str] = set()
+
+    def follow(self) -> bool:
+        """Take what has arrived, and say whether anything had."""
+        records = self._reader.read()
+        self._add(records)
+        return bool(records)
+
+    def look_up(self, reviews: list[str]) -> list[str | None]:
+        # A review and its truth are committed together, but our reader may be behind the learner's.
+        if not all(review in self._labels for review in reviews):
+            self._add(self._reader.read_to(self._bus.ends(Topic.TRUTH)))
+        return [self._labels.get(review) for review in reviews]
+
+    def _add(self, records: Iterable[Record]) -> None:
+        for truth in readable(records, Truth):
+            self._labels[truth.id] = sys.intern(truth.label)
+            self.classes.add(truth.label)
+
+
+class RunningAccuracy:
+    """Scores predictions as they were made, in constant memory. Having none counts as wrong."""
+
+    def __init__(self, predictions: Reader, key: AnswerKey, metrics: OracleMetrics) -> None:
+        self._predictions = predictions
+        self._key = key
+        self._metrics = metrics
+        self._right = self._scored = 0
+        self._recent: deque[bool] = deque(maxlen=RECENT)
+
+    def follow(self) -> bool:
+        """Score what has arrived, and say whether anything had."""
+        records = self._predictions.read()
+        predictions = list(readable(records, Prediction))
+        truths = self._key.look_up([prediction.id for prediction in predictions])
+        marks = [each.label == truth for each, truth in zip(predictions, truths, strict=True) if truth]
+        if marks:
+            self._right += sum(marks)
+            self._scored += len(marks)
+            self._recent.extend(marks)
+            self._metrics.accuracy.set(self._right / self._scored)
+            self._metrics.recent_accuracy.set(sum(self._recent) / len(self._recent))
+        return bool(records)
+
+
+class Oracle:
+    def __init__(self, bus: Bus, settings: Settings, metrics: OracleMetrics, stop: threading.Event) -> None:
+        self._bus = bus
+        self._settings = settings
+        self._annotator = NoisyAnnotator(settings.label_noise, settings.seed)
+        self._metrics = metrics
+        self._stop = stop
+        self._answered = 0
+
+    def run(self, *, score: bool) -> None:
+        """Answer until stopped or idle. Scoring reads every prediction, so leave it off if nobody looks."""
+        keep_trying("oracle", lambda: self._serve(score), self._stop)
+        log.info("The oracle answered %d queries", self._answered)
+
+    def _serve(self, score: bool) -> None:
+        bus = self._bus
+        with ExitStack() as stack:
+            writer = stack.enter_context(closing(bus.writer(ORACLE)))
+            place = Checkpoints(bus).get(ORACLE, OracleCheckpoint)
+            queries = stack.enter_context(closing(bus.reader(Topic.QUERIES, {0: place.position})))
+            key = AnswerKey(bus, stack.enter_context(closing(bus.reader(Topic.TRUTH))))
+            accuracy = None
+            if score:
+                predictions = stack.enter_context(closing(bus.reader(Topic.PREDICTIONS)))
+                accuracy = RunningAccuracy(predictions, key, self._metrics)
+            log.info("The oracle is ready")
+
+            waiting: deque[Record] = deque()
+            idle = Timer(self._settings.exit_when_idle)
+            busy = False
+            while not (self._stop.is_set() or idle.expired):
+                waiting.extend(queries.read(timeout=0 if busy else POLL_SECONDS))
+                if due := self._take_due(waiting):
+                    place.position = due[-1].offset + 1
+                    answers = self._answer(list(readable(due, Query)), key)
+                    bus.commit(Transaction(writer, answers, place.encode()))
+                    self._answered += len(answers)
+                    self._metrics.answers.inc(len(answers))
+                busy = key.follow()
+                busy |= bool(accuracy and accuracy.follow())
+                if busy or due or waiting:
+                    idle.reset()
+            # A replay stops the oracle at its last prediction, which the final figures must include.
+            if accuracy:
+                accuracy.follow()
+
+    def _take_due(self, waiting: deque[Record]) -> list[Record]:
+        delay = self._settings.delay
+        due = []
+        # With no delay, the clock of the machine that wrote the query plays no part.
+        while waiting and (not delay or waiting[0].time + delay <= time.time()):
+            due.append(waiting.popleft())
+        return due
+
+    def _answer(self, queries: list[Query], key: AnswerKey) -> list[Outgoing]:
+        truths = key.look_up([query.review for query in queries])
+        classes = sorted(key.classes)
+        answers = []
+        for query, truth in zip(queries, truths, strict=True):
+            label = None if truth is None else self._annotator.answer(query.id, truth, classes)
+            word = Label(id=query.id, annotator=ORACLE, label=label, skip=label is None)
+            answers.append(Outgoing(Topic.LABELS, 0, word.encode()))
+        return answers

@@ -1,0 +1,106 @@
+"""Producer, learner and oracle together in one process, and a report on how they did."""
+
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+
+from altext.study.scoring import Report, Scoreboard
+from prometheus_client import CollectorRegistry
+
+from altext.messages import Prediction
+from altext.sources import Source
+from altext.text.identity import text_id
+from altext.text.model import TextModel
+from altext_services import launch
+from altext_services.bus import open_bus
+from altext_services.bus.contract import Bus, Topic
+from altext_services.checkpoints import Checkpoints
+from altext_services.learner.service import Effort, LearnerService
+from altext_services.metrics import LearnerMetrics
+from altext_services.options import Settings
+from altext_services.reading import readable
+from altext_services.status import read_label_book
+
+log = logging.getLogger(__name__)
+
+
+def replay(
+    source: Source,
+    model: TextModel,
+    settings: Settings,
+    registry: CollectorRegistry,
+    stop: threading.Event,
+    *,
+    score_live: bool,
+) -> Report | None:
+    """Run until the source has been predicted. If `stop` is set before that, there is no report."""
+    settings = settings.model_copy(update={"wait_for_labels": not settings.delay, "exit_when_idle": None})
+
+    def feed(learner: LearnerService) -> None:
+        # Reviews sent any sooner would pile up, and the learner would take them for a burst.
+        while not (learner.ready.wait(0.05) or stop.is_set()):
+            pass
+        if not stop.is_set():
+            launch.produce(source, settings, registry, stop)
+            learner.input_complete.set()
+
+    def start(service: Callable[[], None]) -> Future[None]:
+        running = threads.submit(service)
+        running.add_done_callback(lambda done: stop.set() if done.exception() else None)
+        return running
+
+    with closing(open_bus(settings, stop)) as bus, ThreadPoolExecutor() as threads:
+        _mention_earlier_work(bus)
+        # No vector cache: one that an earlier replay had filled would flatter this one's speed.
+        learner = LearnerService(bus, model, settings, LearnerMetrics(registry), stop)
+        try:
+            others = [
+                start(lambda: launch.answer(settings, registry, stop, score=score_live)),
+                start(lambda: feed(learner)),
+            ]
+            effort = learner.run()
+            interrupted = stop.is_set()
+        finally:
+            stop.set()
+        for service in others:
+            service.result()
+        return None if interrupted else _report(bus, source, effort)
+
+
+def _mention_earlier_work(bus: Bus) -> None:
+    checkpoints = Checkpoints(bus)
+    if earlier := sum(checkpoints.partition(number).predictions for number in bus.ends(Topic.REVIEWS)):
+        log.warning(
+            "The project %r already has %d predictions. They and its labels stand, and this run goes on "
+            "from there. For a fresh start, pass a new --project.",
+            *(bus.project, earlier),
+        )
+
+
+def _report(bus: Bus, source: Source, effort: Effort) -> Report:
+    """Score what the log holds about this source, in the source's order, earlier runs included."""
+    made = {
+        prediction.id: (prediction.label, prediction.queried)
+        for prediction in readable(bus.records(Topic.PREDICTIONS), Prediction)
+        if prediction.id.startswith(source.digest)
+    }
+    labelled = read_label_book(bus, Checkpoints(bus)).labels
+    truths, predicted, labels = [], [], 0
+    for row in source:
+        label, queried = made.get(row.id, (None, False))
+        truths.append(row.label)
+        predicted.append(label)
+        labels += queried and text_id(row.text) in labelled
+    scores = Scoreboard()
+    scores.add(truths, predicted)
+    return Report(
+        reviews=len(source),
+        labels=labels,
+        accuracy=scores.accuracy,
+        final_accuracy=scores.final_accuracy,
+        macro_f1=scores.macro_f1,
+        close_read=effort.close_share,
+        reviews_per_cpu_second=effort.reviews_per_cpu_second,
+    )

@@ -1,0 +1,149 @@
+"""`altext learn`, judged by what it leaves on the log."""
+
+import json
+import signal
+import subprocess
+from collections import Counter
+
+from altext_services.bus.contract import Topic
+from tests.harness import eventually, write_csv
+from tests.reviews import labelled_reviews
+
+LEARN = ("learn", "--close-read", 0)
+UNTIL_IDLE = (*LEARN, "--exit-when-idle", 1)
+SEEDS = [{"text": text, "label": label} for text, label in labelled_reviews(40, seed=9)]
+
+
+def test_without_an_oracle_no_label_reaches_the_learner(altext, project, tmp_path):
+    altext.run("produce", write_csv(tmp_path / "a.csv", labelled_reviews(400)), *project.flags)
+    altext.run(*UNTIL_IDLE, *project.flags)
+
+    assert len(project.read("truth")) == 400
+    predictions = project.read("predictions")
+    assert [(each["label"], each["probabilities"]) for each in predictions] == [(None, {})] * 400
+    queries = project.read("queries")
+    assert 10 <= len(queries) <= 10 + 40
+    assert {query["review"] for query in queries} == {each["id"] for each in predictions if each["queried"]}
+    assert altext.json("status", *project.flags) == {
+        "reviews": 400,
+        "predictions": 400,
+        "queries": len(queries),
+        "labels": 0,
+        "rejects": 0,
+        "pending": len(queries),
+    }
+
+
+def test_bad_records_are_rejected_once_and_the_stream_goes_on(altext, project):
+    project.write("labels", *SEEDS, b"{", {"text": "Fine", "label": "unheard of"})
+    project.write("queries", {"id": "half a query"})
+    good = {"text": "A wonderful and superb film.", "id": "same", "meta": {"shop": [1, None]}}
+    project.write("reviews", good, b"\xff\xfe", {"text": 5}, {"text": "x" * 100_001}, good, {"text": ""})
+    altext.run(*UNTIL_IDLE, "--classes", "good,bad", *project.flags)
+
+    first, again, blank = project.read("predictions")
+    assert (first["id"], first["label"], first["meta"]) == ("same", "good", {"shop": [1, None]})
+    assert (again["id"], again["queried"]) == ("same", False)
+    assert (blank["id"], blank["queried"]) == ("0-5", False)
+    assert abs(sum(first["probabilities"].values()) - 1) < 1e-4
+
+    # The restarted learner finds the classes in the log.
+    project.write("labels", {"text": "Dull", "label": "also unheard of"})
+    altext.run(*UNTIL_IDLE, *project.flags)
+    rejects = project.read("rejects")
+    assert Counter(each["topic"].split(".")[-1] for each in rejects) == {
+        "reviews": 3,
+        "labels": 3,
+        "queries": 1,
+    }
+    undecodable = next(each for each in rejects if each["record"] == r"\xff\xfe")
+    assert (undecodable["partition"], undecodable["offset"]) == (0, 1)
+    assert "Invalid JSON" in undecodable["reason"]
+    assert "'also unheard of' is not one of the project's classes" in rejects[-1]["reason"]
+    status = altext.json("status", *project.flags)
+    assert (status["reviews"], status["predictions"], status["labels"], status["rejects"]) == (6, 3, 40, 7)
+
+
+def test_a_killed_learner_is_replaced_without_loss_repeat_or_overspend(altext, project, tmp_path):
+    # Each text comes twice, so a learner that forgot its queries would ask again.
+    rows = labelled_reviews(600) * 2
+    source = write_csv(tmp_path / "a.csv", rows)
+    first = altext.start(*LEARN, *project.flags).says("ready")
+    oracle = altext.start("oracle", *project.flags)
+    slow = altext.start("produce", source, "--rate", 150, "--limit", 600, *project.flags)
+    project.holds("labels", 30)
+    first.kill()
+    slow.ends()
+    oracle.stop(signal.SIGTERM)
+    altext.run("produce", source, *project.flags)
+    altext.run(*UNTIL_IDLE, *project.flags)
+
+    predictions = project.read("predictions")
+    assert sorted(each["id"] for each in predictions) == sorted(
+        each["id"] for each in project.read("reviews")
+    )
+    asked = [query["id"] for query in project.read("queries")]
+    assert len(set(asked)) == len(asked) <= 10 + 0.1 * len(rows)
+    # No oracle ran beside the second learner, so it knows only what it rebuilt from the log.
+    truth = {each["id"]: each["label"] for each in project.read("truth")}
+    assert sum(each["label"] == truth[each["id"]] for each in predictions[-400:]) > 360
+
+
+def test_a_restart_brings_no_new_warm_up_credit(altext, sqlite_project):
+    for seed in (1, 2):
+        sqlite_project.write("reviews", *[{"text": text} for text, _ in labelled_reviews(50, seed)])
+        altext.run(*UNTIL_IDLE, "--budget", 0, "--warm-up", 12, *sqlite_project.flags)
+        assert len(sqlite_project.read("queries")) == 12 / 4
+
+
+def test_on_sqlite_the_newest_learner_takes_over(altext, sqlite_project):
+    older = altext.start(*LEARN, *sqlite_project.flags).says("ready")
+    newer = altext.start(*LEARN, *sqlite_project.flags).says("ready")
+    assert "A newer learner has taken over" in older.ends(2).stderr
+    sqlite_project.write("reviews", {"text": "Fine"})
+    sqlite_project.holds("predictions", 1)
+    newer.stop(signal.SIGINT)
+    assert len(sqlite_project.read("predictions")) == 1
+
+
+def test_on_kafka_learners_join_and_leave_under_load(altext, kafka_project, tmp_path):
+    project = kafka_project
+    source = write_csv(tmp_path / "a.csv", labelled_reviews(20_000))
+    project.write("labels", *SEEDS)
+    first = altext.start(*LEARN, *project.flags).says("ready")
+    producer = altext.start("produce", source, "--rate", 50, *project.flags)
+    second = altext.start(*LEARN, *project.flags).says("ready")
+    project.holds("predictions", len(project.read("reviews")) + 20)
+    first.stop(signal.SIGTERM)
+    second.says("on partitions 0, 1, 2, 3")
+    producer.stop(signal.SIGTERM)
+    reviews = project.read("reviews")
+    project.holds("predictions", len(reviews))
+    second.stop(signal.SIGTERM)
+
+    predictions = project.read("predictions")
+    assert sorted(each["id"] for each in predictions) == sorted(each["id"] for each in reviews)
+    assert {each["label"] for each in predictions} == {"good", "bad"}
+    assert len(project.read("queries")) <= 10 + 0.1 * len(reviews)
+
+
+def test_another_kafka_client_can_write_reviews_and_labels_and_read_predictions(
+    altext, kafka_project, program
+):
+    def kcat(topic, *flags, values=()):
+        server = kafka_project.options.bus.removeprefix("kafka://")
+        command = [program("kcat"), "-b", server, "-t", kafka_project.bus.full_name(topic), *flags]
+        lines = "".join(json.dumps(value) + "\n" for value in values)
+        return subprocess.run(command, input=lines, capture_output=True, text=True, check=True).stdout
+
+    kcat("labels", "-P", values=SEEDS)
+    for codec in ("none", "gzip", "snappy", "lz4", "zstd"):
+        # A batch is compressed only if that makes it smaller.
+        kcat("reviews", "-P", "-z", codec, values=[{"id": codec, "text": "An awful, boring film. " * 20}])
+    learner = altext.start("learn", *kafka_project.flags).says("ready")
+    eventually(lambda: learner.process.poll() or len(list(kafka_project.bus.records(Topic.PREDICTIONS))) == 5)
+    learner.stop(signal.SIGTERM)
+    predictions = [json.loads(line) for line in kcat("predictions", "-Ceq").splitlines()]
+    assert {(each["id"], each["label"]) for each in predictions} == {
+        (codec, "bad") for codec in ("none", "gzip", "snappy", "lz4", "zstd")
+    }
