@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from altext.errors import AltextError
 from altext.messages import explain
-from altext_services.bus.contract import Bus, Transaction
+from altext_services.bus.contract import Bus, BusError, Fenced, Transaction
 
 FORMAT = 1
 PROJECT = "project"
@@ -81,5 +81,9 @@ def partition_writer(number: int) -> str:
 
 
 def store_classes(bus: Bus, classes: tuple[str, ...]) -> None:
-    with closing(bus.writer(PROJECT)) as writer:
-        bus.commit(Transaction(writer, [], ProjectCheckpoint(classes=classes).encode()))
+    try:
+        with closing(bus.writer(PROJECT)) as writer:
+            bus.commit(Transaction(writer, [], ProjectCheckpoint(classes=classes).encode()))
+    except Fenced:
+        # Replicas that start together race here, and the loser only has to look again.
+        raise BusError("another learner was storing the classes") from None

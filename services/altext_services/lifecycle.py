@@ -13,13 +13,16 @@ log = logging.getLogger(__name__)
 
 def keep_trying(service: str, work: Callable[[], None], stop: threading.Event) -> None:
     """Do `work`, which starts from its last checkpoint, again and again until the bus lets it finish."""
+    quiet: Timer | None = None
     while not stop.is_set():
         try:
             return work()
         except Fenced as error:
             raise AltextError(f"The {service} has stopped: {error}. Nothing is lost.") from None
         except BusError as error:
-            log.warning("The %s was interrupted (%s); it will go on from its last commit", service, error)
+            if quiet is None or quiet.expired:
+                quiet = Timer(10)
+                log.warning("The %s was interrupted (%s); it will go on from its last commit", service, error)
             stop.wait(1)
 
 

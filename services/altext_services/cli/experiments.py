@@ -16,10 +16,14 @@ from altext_services.options import Settings
 if TYPE_CHECKING:
     from altext.stream.learner import Decisions
 
+log = logging.getLogger(__name__)
+
 
 def watch_replay(name: str, settings: Settings, as_json: bool, *, demo: bool = False) -> None:
     start_logging(logging.WARNING if demo else logging.INFO)
     source = _labelled_source(name, settings)
+    if settings.delay and not settings.rate:
+        log.warning("With --delay and no --rate, the source may be over before its labels arrive")
 
     from altext_services.cli.live import LiveFigures
     from altext_services.replay import replay

@@ -7,10 +7,10 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from altext.stream.learner import Learner
-from altext.text.close import VectorCache
-from altext.text.model import TextModel
 
 from altext.stream import pacing
+from altext.text.close import VectorCache
+from altext.text.model import TextModel
 from altext_services.bus.contract import Bus, Fenced, Membership
 from altext_services.checkpoints import Checkpoints, store_classes
 from altext_services.label_feed import LabelFeed
@@ -112,8 +112,11 @@ class LearnerService:
                         continue
                     except Fenced as error:
                         log.info("The learner gave up its partitions: %s", error)
+                # Only a learner that the group has left without partitions is idle here.
                 if partitions != frozenset():
                     self._idle.reset()
+                if partitions is None and self._progress.lap():
+                    log.info("Waiting for the broker to deal out the partitions")
                 self._take_labels(learner, feed, POLL_SECONDS)
 
     def _hold(
