@@ -17,7 +17,7 @@ class LearnerSettings(BaseModel):
     """Labels that may be requested at the start, on top of the budget."""
     strategy: str = "default"
     """How reviews are chosen for labeling: default or random."""
-    window: int = Field(default=1500, ge=10, le=5000)
+    window: int = Field(default=1000, ge=10, le=5000)
     """How many of the latest labels the Parzen classifier keeps."""
     close_read: float = Field(default=0.25, ge=0, le=1)
     """Share of reviews that the transformer reads, from 0 to 1."""

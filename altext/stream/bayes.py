@@ -1,0 +1,79 @@
+"""Naive Bayes, taught by the learner's own guesses: this is how unlabelled reviews teach."""
+
+import numpy as np
+
+from altext.arrays import Floats, Mask, root_mean_square, softmax
+from altext.stream.corpus import FADE, HORIZON
+from altext.text.skim import Skimmed
+
+SMOOTHING = 2
+SHARPNESS = 2
+# It is blended in at full weight after this many reviews.
+ENOUGH_REVIEWS = 1000
+# With many classes, features share counters, so that the table stays within this many.
+MOST_COUNTERS = 2**24
+FEATURE_BITS = 20
+SCALE_MEMORY = 300
+
+
+class SelfTaughtBayes:
+    def __init__(self) -> None:
+        self._counts = np.zeros((0, 2**FEATURE_BITS), np.float32)
+        """(classes, features)"""
+        self._totals = np.zeros(0, np.float32)
+        self._reviews = 0.0
+        self._centre: Floats = self._totals
+        self._spread = 1.0
+
+    @property
+    def weight(self) -> float:
+        return min(1.0, self._reviews / ENOUGH_REVIEWS)
+
+    @property
+    def scaled(self) -> bool:
+        return len(self._centre) == len(self._counts)
+
+    def grow(self, classes: int) -> None:
+        added = classes - len(self._counts)
+        while classes * self._counts.shape[1] > MOST_COUNTERS:
+            self._counts = np.add(*np.hsplit(self._counts, 2))
+        if added:
+            self._counts = np.pad(self._counts, ((0, added), (0, 0)))
+            self._totals = np.pad(self._totals, (0, added))
+
+    def learn(self, batch: Skimmed, scores: Floats, rows: Mask) -> None:
+        """Count `rows` towards the class that `scores` favour, as far as that beats a blind guess."""
+        if self._reviews > HORIZON:
+            self._reviews *= FADE
+            self._counts *= FADE
+            self._totals *= FADE
+        classes, width = self._counts.shape
+        guesses = softmax(SHARPNESS * scores)
+        best = guesses.argmax(axis=1).astype(np.int32)
+        sureness = ((classes * guesses.max(axis=1) - 1) / (classes - 1) * rows).astype(np.float32)
+        counters = np.repeat(best * width, batch.lengths) + (batch.grams & (width - 1))
+        np.add.at(self._counts.reshape(-1), counters, np.repeat(sureness, batch.lengths))
+        self._totals += np.bincount(best, sureness * batch.lengths, classes)
+        self._reviews += int(rows.sum())
+
+    def evidence(self, batch: Skimmed) -> Floats:
+        """Log-likelihood ratios, (reviews, classes), damped for long texts."""
+        counts = self._counts.take(batch.grams & (self._counts.shape[1] - 1), axis=1)
+        counts *= ((self._totals + 1).sum() / (self._totals + 1))[:, None]
+        counts += SMOOTHING
+        sums = batch.sum_by_review(np.log(counts, out=counts))
+        evidence: Floats = ((sums - sums.mean(axis=0)) / np.sqrt(batch.lengths + 1, dtype=np.float32)).T
+        return evidence
+
+    def rescale(self, evidence: Floats) -> None:
+        """Follow the centre and spread of the evidence on new reviews, which grow with the counts."""
+        if len(evidence):
+            rate = min(1.0, len(evidence) / SCALE_MEMORY) if self.scaled else 1.0
+            self._centre = (1 - rate) * np.resize(self._centre, evidence.shape[1]) + rate * evidence.mean(
+                axis=0
+            )
+            spread = root_mean_square(evidence - self._centre)
+            self._spread = ((1 - rate) * self._spread**2 + rate * spread**2) ** 0.5
+
+    def blend(self, scores: Floats, evidence: Floats) -> Floats:
+        return (scores + self.weight * (evidence - self._centre) / self._spread) / (1 + self.weight)

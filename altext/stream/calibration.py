@@ -1,0 +1,30 @@
+"""Make probabilities mean what they say, from how earlier predictions fared against paid labels."""
+
+import numpy as np
+
+from altext.arrays import TINY, Floats, softmax
+
+POWERS = np.geomspace(0.3, 4, 25)
+PRIOR_POWER = 1.0
+PRIOR_SPREAD = 0.3
+FADE = 0.998
+# One wrong label must not be able to sink a confident model.
+LABEL_NOISE = 0.01
+
+
+class Calibration:
+    """Raises probabilities to the power that best explains the labels. It never changes which class leads."""
+
+    def __init__(self) -> None:
+        self._log_likelihood = np.zeros(len(POWERS))
+
+    def observe(self, predicted: Floats, label: int) -> None:
+        """`predicted` is what the classifier said, uncalibrated, before the label was known."""
+        if label < len(predicted):
+            chances = softmax(POWERS[:, None] * np.log(predicted + TINY))[:, label]
+            likelihood = (1 - LABEL_NOISE) * chances + LABEL_NOISE / len(predicted)
+            self._log_likelihood = FADE * self._log_likelihood + np.log(likelihood)
+
+    def apply(self, probabilities: Floats) -> Floats:
+        posterior = softmax(self._log_likelihood - np.log(POWERS / PRIOR_POWER) ** 2 / (2 * PRIOR_SPREAD**2))
+        return softmax(float(posterior @ POWERS) * np.log(probabilities + TINY))

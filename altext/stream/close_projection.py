@@ -1,0 +1,66 @@
+"""From the close reader's vectors to class scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from altext.arrays import Floats, root_mean_square, softmax, unit_rows
+from altext.stream.names import name_directions, name_prior
+from altext.stream.novelty import Novelty
+from altext.stream.ridge import dense_ridge, regularised_inverse
+from altext.stream.window import Example, one_hot
+
+PENALTY = 2.0
+MOST_EXAMPLES = 5000
+CLUSTER_WEIGHT = 0.5
+CLUSTER_SHARPNESS = 2
+CLUSTER_PENALTY = 1.0
+
+
+class CloseProjection:
+    def __init__(
+        self, examples: Sequence[Example], unlabelled: Floats, classes: int, names: Floats | None
+    ) -> None:
+        """Fit on examples that all have vectors, and on the vectors of recent unlabelled reviews."""
+        examples = examples[-MOST_EXAMPLES:]
+        vectors = np.array([example.vector for example in examples], np.float32).reshape(
+            -1, unlabelled.shape[1]
+        )
+        # With the names in it, the centre is sensible from the first review on.
+        everything = np.vstack([vectors, unlabelled, *([] if names is None else [names.mean(axis=0)])])
+        self._centre = everything.mean(axis=0)
+        rows, typical, targets = self._rows(vectors), self._rows(unlabelled), one_hot(examples, classes)
+
+        prior = np.zeros((rows.shape[1], classes), np.float32)
+        if names is not None:
+            prior = name_prior(name_directions(names), self._rows(everything), rows, targets)
+        weights, left_out = dense_ridge(rows, targets - 1 / classes - rows @ prior, PENALTY)
+        weights, left_out = weights + prior, left_out + rows @ prior
+
+        reference = typical if len(typical) >= len(rows) / 4 else rows
+        scale = root_mean_square(reference @ weights)
+        clusters = _cluster_weights(typical, typical @ weights / scale) * CLUSTER_WEIGHT
+        weights, left_out = weights / scale + clusters, left_out / scale + rows @ clusters
+        scale = root_mean_square(reference @ weights)
+        self._weights = weights / scale
+        self.left_out = dict(zip(examples, left_out / scale, strict=True))
+        self._novelty = Novelty(rows, reference[-400:], PENALTY)
+
+    def scores(self, vectors: Floats) -> Floats:
+        """(reviews, classes), with a root mean square of about 1."""
+        return self._rows(vectors) @ self._weights
+
+    def novelty(self, vectors: Floats) -> Floats:
+        return self._novelty.of(self._rows(vectors))
+
+    def _rows(self, vectors: Floats) -> Floats:
+        return unit_rows(vectors - self._centre)
+
+
+def _cluster_weights(rows: Floats, scores: Floats) -> Floats:
+    """A second fit, on the first one's guesses. It pulls each class towards the crowd that lies near it."""
+    guesses = softmax(CLUSTER_SHARPNESS * scores)
+    spread = regularised_inverse(rows, CLUSTER_PENALTY * (len(rows) + 1) / rows.shape[1])
+    weights = unit_rows((guesses - guesses.sum(axis=0) / max(len(rows), 1)).T @ rows @ spread).T
+    weights -= weights.mean(axis=1, keepdims=True)
+    return weights / root_mean_square(rows @ weights) * min(1.0, len(rows) / 100)

@@ -1,0 +1,89 @@
+"""Keeps what the classifier is made from, and refits it when enough of that is new."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from altext.arrays import Floats, Mask
+from altext.settings import LearnerSettings
+from altext.stream.archive import Archive
+from altext.stream.bayes import SelfTaughtBayes
+from altext.stream.classifier import Classifier, Evidence, Names, Reading
+from altext.stream.corpus import HORIZON, Corpus
+from altext.stream.window import Example, Window
+from altext.text.skim import Skimmed
+
+# A refit is cubic in the window, so it waits until this share of what it rests on is new.
+LABEL_GROWTH = 0.06
+READING_GROWTH = 0.15
+REVIEW_GROWTH = 0.5
+MOST_READINGS = 1500
+
+
+class Trainer:
+    def __init__(
+        self, settings: LearnerSettings, features: int, names: Names | None, rng: np.random.Generator
+    ) -> None:
+        self.corpus = Corpus(features, rng)
+        self.window = Window(settings.window)
+        self.classifier: Classifier | None = None
+        self._names = names
+        self._bayes = SelfTaughtBayes()
+        self._archive = Archive(self.corpus)
+        self._readings: deque[Reading] = deque(maxlen=MOST_READINGS)
+        self._new_labels = self._new_readings = self._reviews_at_fit = 0
+        self._outdated = False
+
+    def add_label(self, text_id: str, example: Example) -> None:
+        self.withdraw_label(text_id)
+        self._outdated |= not self.window.counts[example.label]
+        self.window.put(text_id, example)
+        self._new_labels += 1
+
+    def withdraw_label(self, text_id: str) -> None:
+        # Whoever corrects a label expects it to count at once.
+        self._outdated |= self.window.remove(text_id)
+
+    def add_vector(self, example: Example, vector: Floats) -> None:
+        example.vector = vector
+        self._new_readings += 1
+
+    def add_readings(self, readings: Sequence[Reading]) -> None:
+        self._readings.extend(readings)
+        self._new_readings += len(readings)
+
+    def add_guesses(self, batch: Skimmed, scores: Floats, rows: Mask) -> None:
+        self._bayes.learn(batch, scores, rows)
+
+    def outdate(self) -> None:
+        self._outdated = True
+
+    def refit(self, classes: int, *, eager: bool = False) -> bool:
+        """Refit if it is due; or, if `eager`, for any new label. Says whether it did."""
+        named = self._names is not None and self.corpus.distinct > 0
+        if not named and len(self.window.counts) < 2:
+            self.classifier = None
+            return False
+        if not (self._due() or (eager and self._new_labels)):
+            return False
+        older, window = self.window.split()
+        if self.classifier is None or self.classifier.classes != classes:
+            self._archive.reset()
+        self.corpus.refresh_topics()
+        self._archive.advance(older, classes, self._new_labels)
+        evidence = Evidence(classes, window, older, list(self._readings), self._names)
+        self.classifier = Classifier(evidence, self.corpus, self._archive, self._bayes)
+        self._new_labels = self._new_readings = 0
+        self._reviews_at_fit, self._outdated = self.corpus.distinct, False
+        return True
+
+    def _due(self) -> bool:
+        new_reviews = self.corpus.distinct - self._reviews_at_fit
+        return (
+            self.classifier is None
+            or self._outdated
+            or self._new_labels > min(LABEL_GROWTH * len(self.window), self.window.size / 4)
+            or self._new_readings > READING_GROWTH * max(len(self._readings), len(self.window) / 2)
+            or new_reviews > REVIEW_GROWTH * min(self._reviews_at_fit, HORIZON)
+        )

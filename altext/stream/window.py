@@ -1,0 +1,62 @@
+"""The labels that were paid for: the newest form the window, and the others its archive."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from altext.arrays import Floats
+from altext.text.skim import Review, Skimmed
+
+# Beyond this, the oldest labels stay in the log but leave the model, so that memory is bounded.
+MOST_LABELS = 50_000
+
+
+@dataclass(eq=False, slots=True)
+class Example:
+    review: Review
+    label: int
+    vector: Floats | None
+    """The close reader's, once it has read the review."""
+
+
+def skimmed(examples: Sequence[Example]) -> Skimmed:
+    return Skimmed.of(example.review for example in examples)
+
+
+def one_hot(examples: Sequence[Example], classes: int) -> Floats:
+    return np.eye(classes, dtype=np.float32)[[example.label for example in examples]]
+
+
+class Window:
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.counts: Counter[int] = Counter()
+        """How many labels each class has."""
+        self._examples: dict[str, Example] = {}
+
+    def __len__(self) -> int:
+        return len(self._examples)
+
+    def put(self, text_id: str, example: Example) -> None:
+        """A text has one label: a correction replaces it and counts as the newest."""
+        self.remove(text_id)
+        self._examples[text_id] = example
+        self.counts[example.label] += 1
+        if len(self) > MOST_LABELS:
+            self.remove(next(iter(self._examples)))
+
+    def remove(self, text_id: str) -> bool:
+        example = self._examples.pop(text_id, None)
+        if example is not None:
+            self.counts -= {example.label: 1}  # type: ignore[arg-type]
+        return example is not None
+
+    def review_keys(self) -> set[int]:
+        return {example.review.key for example in self._examples.values()}
+
+    def split(self) -> tuple[list[Example], list[Example]]:
+        """The archive and the window, each oldest first."""
+        examples = list(self._examples.values())
+        return examples[: -self.size], examples[-self.size :]

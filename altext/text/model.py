@@ -1,0 +1,101 @@
+"""The pretrained text model that both readers share: fetched, prepared once, and loaded."""
+
+import hashlib
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+
+from altext.arrays import Floats
+from altext.errors import AltextError
+from altext.text.cache import build_once
+from altext.text.convert import TOKEN_EMBEDDINGS, read_weights, save_encoder
+from altext.text.download import Progress, model_file
+from altext.text.table import CARRIER, distil_table
+from altext.text.tokens import Tokeniser
+from altext.text.transformer import Transformer
+
+ALIASES = {"multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
+# Part of each cache entry's name: raise it when a prepared model's files change.
+PREPARATION = 1
+
+
+@dataclass(frozen=True)
+class TextModel:
+    folder: Path
+    threads: int
+
+    @property
+    def fingerprint(self) -> str:
+        return self.folder.name
+
+    @cached_property
+    def tokeniser(self) -> Tokeniser:
+        return Tokeniser(self.folder / "tokenizer.json")
+
+    @cached_property
+    def table(self) -> Floats:
+        """A static vector for each token; mapped, so that the processes of one machine share it."""
+        return np.asarray(np.load(self.folder / "table.npy", mmap_mode="r"))
+
+    @cached_property
+    def transformer(self) -> Transformer:
+        return Transformer(self.folder / "encoder", self.threads)
+
+    @cached_property
+    def opening(self) -> list[int]:
+        """The ids that come before each text's own."""
+        prompt = (self.folder / "prompt.txt").read_text()
+        return [self.tokeniser.start, *self.tokeniser.encode([prompt])[0].tolist()]
+
+
+def load_text_model(name: str, *, threads: int = 1, progress: Progress | None = None) -> TextModel:
+    """Load a model by hub name, alias or folder. Only the first use downloads and prepares it."""
+    name = ALIASES.get(name, name)
+    report = progress or (lambda step, done, total: None)
+    folder = build_once(_entry_name(name), lambda draft: _prepare(name, draft, report))
+    return TextModel(folder, threads)
+
+
+def _entry_name(name: str) -> str:
+    identity = f"{PREPARATION} {name}"
+    if Path(name).is_dir():
+        # A folder can be filled anew, as by fine-tuning.
+        files = sorted(Path(name).resolve().iterdir())
+        identity = f"{PREPARATION} {[(str(file), file.stat().st_mtime_ns) for file in files]}"
+    return f"model-{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
+
+
+def _prepare(name: str, draft: Path, progress: Progress) -> None:
+    try:
+        config = json.loads(model_file(name, "config.json", progress).read_bytes())
+        kind = config.get("model_type"), config.get("hidden_act")
+        if kind != ("bert", "gelu"):
+            raise AltextError(
+                f"The model {name!r} has type {kind[0]!r} and activation {kind[1]!r}. "
+                "Only 'bert' models with 'gelu' can be used; choose another --model."
+            )
+        shutil.copyfile(model_file(name, "tokenizer.json", progress), draft / "tokenizer.json")
+        weights = read_weights(model_file(name, "model.safetensors", progress))
+        save_encoder(config, weights, draft / "encoder")
+        # The e5 models were trained with this prompt before every text.
+        (draft / "prompt.txt").write_text("query:" if "e5" in Path(name).name.lower().split("-") else "")
+        model = TextModel(draft, threads=min(os.cpu_count() or 1, 8))
+        before, after = (ids.tolist() for ids in model.tokeniser.encode(CARRIER))
+    except (KeyError, ValueError, SafetensorError) as error:
+        raise AltextError(f"The files of the model {name!r} are damaged or incomplete: {error!r}") from error
+
+    table = distil_table(
+        model.tokeniser.vocabulary(),
+        weights[TOKEN_EMBEDDINGS],
+        lambda tokens: model.transformer.embed(
+            [[*model.opening, *before, token, *after, model.tokeniser.end] for token in tokens]
+        ),
+        lambda done, total: progress("Preparing the text model (once)", done, total),
+    )
+    np.save(draft / "table.npy", table)
