@@ -34,7 +34,12 @@ def demo(*, flags: DemoFlags | None = None) -> None:
     flags = flags or DemoFlags()
     settings = flags.settings(limit=flags.limit, close_read=0.25)
     # Variables that describe the user's own project and files do not apply to the demo's.
-    own = {"project": "demo", "classes": flags.classes, "text_column": "text", "label_column": None}
+    own: dict[str, object] = {
+        "project": "demo",
+        "classes": flags.classes,
+        "text_column": "text",
+        "label_column": None,
+    }
     own |= {"class_descriptions": {}, "delay": 0, "label_noise": 0}
     with TemporaryDirectory(prefix="altext-demo-") as folder:
         watch_replay("imdb", settings.model_copy(update=own | {"bus": folder}), flags.as_json, demo=True)
