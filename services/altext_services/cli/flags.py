@@ -31,7 +31,7 @@ class LearnerFlags(options.LearnerOptions):
 
 
 class DemoFlags(ReportFlags, options.MetricsOptions, options.RateOptions, LearnerFlags):
-    limit: int = Field(default=6000, ge=1, lt=2**63)
+    limit: int = Field(default=5000, ge=1, lt=2**63)
     """How many of the 25,000 reviews to take."""
 
 

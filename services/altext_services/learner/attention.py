@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 LARGEST_COMMIT = 4000
+LONGEST_BATCH_SECONDS = 1.0
 # Each batch weighs this much less than the one after it.
 FADE = 0.8
 
@@ -48,7 +49,7 @@ class Attention:
         """Short enough that predictions flow steadily and new labels are soon put to use."""
         each = self._skim.each + self.share(waiting) * self._close.each
         # Below a few reviews a batch, the commit's fixed cost would pass for slow skimming.
-        return min(LARGEST_COMMIT, max(8, int(self._patience / 2 / each)))
+        return min(LARGEST_COMMIT, max(8, int(min(self._patience / 2, LONGEST_BATCH_SECONDS) / each)))
 
     def observe(self, reviews: int, seconds: float, close_reads: int, close_seconds: float) -> None:
         self._skim.add(seconds - close_seconds, reviews)
