@@ -6,11 +6,11 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 
-from altext.study.scoring import Report, Scoreboard
 from prometheus_client import CollectorRegistry
 
 from altext.messages import Prediction
 from altext.sources import Source
+from altext.study.scoring import Report, Scoreboard
 from altext.text.identity import text_id
 from altext.text.model import TextModel
 from altext_services import launch

@@ -49,7 +49,6 @@ def watch_simulation(name: str, settings: Settings, predictions: Path | None, as
     source = _labelled_source(name, settings)
 
     from altext.study.simulation import simulate
-
     from altext_services.cli.predictions_file import predictions_file
 
     with ExitStack() as stack:

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from altext.stream.learner import Decisions
-
 from altext.errors import AltextError
 from altext.sources import Row
+from altext.stream.learner import Decisions
 
 FORMULA = re.compile(r"[=@]|[+-](?![\d.]*$)")
 

@@ -4,9 +4,8 @@ import logging
 import time
 from collections import Counter
 
-from altext.stream.learner import Learner
-
 from altext.messages import BadRecord, Prediction, Query, Reject, Review
+from altext.stream.learner import Learner
 from altext.stream.pacing import LARGEST_BATCH
 from altext_services.bus.contract import Bus, Record, Topic
 from altext_services.label_feed import LabelFeed

@@ -2,9 +2,8 @@
 
 from contextlib import closing
 
-from altext.stream.learner import HORIZON, Learner
-
 from altext.messages import Review
+from altext.stream.learner import HORIZON, Learner
 from altext_services.bus.contract import Bus, Topic
 from altext_services.checkpoints import Checkpoints
 from altext_services.label_feed import LabelFeed

@@ -6,9 +6,8 @@ import time
 from contextlib import closing
 from dataclasses import dataclass
 
-from altext.stream.learner import Learner
-
 from altext.stream import pacing
+from altext.stream.learner import Learner
 from altext.text.close import VectorCache
 from altext.text.model import TextModel
 from altext_services.bus.contract import Bus, Fenced, Membership
