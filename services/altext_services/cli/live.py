@@ -17,7 +17,7 @@ from rich.text import Text
 from altext_services.cli.terminal import console
 from altext_services.oracle import RECENT
 
-CURVE_POINTS = 40
+CURVE_POINTS = 38
 CURVE_LEVELS = "▁▂▃▄▅▆▇█"
 LINE_SECONDS = 5
 
