@@ -58,7 +58,7 @@ class Archive:
         grams = sparse.vstack([part.grams for part in parts], format="csr")
         meanings = np.vstack([part.meanings for part in parts])
         del parts
-        columns = Columns.used_by(grams)
+        columns = Columns(grams)
         grams = columns.narrow(grams)
         split = grams.shape[1]
 

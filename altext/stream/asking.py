@@ -13,6 +13,9 @@ from altext.text.identity import text_id
 
 # Doubtful reviews say little about how far a confident prediction can be trusted; random ones do.
 AUDIT_SHARE = 0.1
+# Audits begin after this many labels, and this many for each class: until then each label is too precious.
+LABELS_BEFORE_AUDITS = 80
+LABELS_BEFORE_AUDITS_PER_CLASS = 5
 
 Reason = Literal["warm-up", "strategy", "audit"]
 
@@ -48,7 +51,10 @@ class Asker:
         utilities = self._strategy.utilities(probabilities, weights)
         needed = np.where(blank, np.nan, self._strategy.credit_needed(utilities))
         self._strategy.remember(utilities[fresh])
-        audits = self._rng.random(len(texts)) < AUDIT_SHARE * budget
+        auditing = (
+            len(self._asked) >= LABELS_BEFORE_AUDITS + LABELS_BEFORE_AUDITS_PER_CLASS * probabilities.shape[1]
+        )
+        audits = self._rng.random(len(texts)) < auditing * AUDIT_SHARE * budget
         # The strategy weighs all partitions' credit together; else each would hoard its own reserve.
         credit = sum(ledger.credit for ledger in {id(ledger): ledger for ledger in ledgers}.values())
 

@@ -3,10 +3,11 @@
 import numpy as np
 
 from altext.arrays import Floats, Mask, root_mean_square, softmax
+from altext.stream import kernels
 from altext.stream.corpus import FADE, HORIZON
 from altext.text.skim import Skimmed
 
-SMOOTHING = 2
+SMOOTHING = 2.0
 SHARPNESS = 2
 # It is blended in at full weight after this many reviews.
 ENOUGH_REVIEWS = 1000
@@ -47,22 +48,20 @@ class SelfTaughtBayes:
             self._reviews *= FADE
             self._counts *= FADE
             self._totals *= FADE
-        classes, width = self._counts.shape
+        classes = len(self._counts)
         guesses = softmax(SHARPNESS * scores)
-        best = guesses.argmax(axis=1).astype(np.int32)
+        best = guesses.argmax(axis=1)
         sureness = ((classes * guesses.max(axis=1) - 1) / (classes - 1) * rows).astype(np.float32)
-        counters = np.repeat(best * width, batch.lengths) + (batch.grams & (width - 1))
-        np.add.at(self._counts.reshape(-1), counters, np.repeat(sureness, batch.lengths))
+        kernels.add_counts(batch.grams, batch.bounds, self._counts, best, sureness)
         self._totals += np.bincount(best, sureness * batch.lengths, classes)
         self._reviews += int(rows.sum())
 
     def evidence(self, batch: Skimmed) -> Floats:
         """Log-likelihood ratios, (reviews, classes), damped for long texts."""
-        counts = self._counts.take(batch.grams & (self._counts.shape[1] - 1), axis=1)
-        counts *= ((self._totals + 1).sum() / (self._totals + 1))[:, None]
-        counts += SMOOTHING
-        sums = batch.sum_by_review(np.log(counts, out=counts))
-        evidence: Floats = ((sums - sums.mean(axis=0)) / np.sqrt(batch.lengths + 1, dtype=np.float32)).T
+        factors = (self._totals + 1).sum() / (self._totals + 1)
+        sums = kernels.sum_log_counts(batch.grams, batch.bounds, self._counts, factors, SMOOTHING)
+        sums -= sums.mean(axis=1, keepdims=True)
+        evidence: Floats = sums / np.sqrt(batch.lengths + 1, dtype=np.float32)[:, None]
         return evidence
 
     def rescale(self, evidence: Floats) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from altext.arrays import TINY, Floats, softmax
 
 POWERS = np.geomspace(0.3, 4, 25)
-PRIOR_POWER = 1.0
+PRIOR_POWER = 1.15
 PRIOR_SPREAD = 0.3
 FADE = 0.998
 # One wrong label must not be able to sink a confident model.
@@ -20,10 +20,10 @@ class Calibration:
 
     def observe(self, predicted: Floats, label: int) -> None:
         """`predicted` is what the classifier said, uncalibrated, before the label was known."""
-        if label < len(predicted):
-            chances = softmax(POWERS[:, None] * np.log(predicted + TINY))[:, label]
-            likelihood = (1 - LABEL_NOISE) * chances + LABEL_NOISE / len(predicted)
-            self._log_likelihood = FADE * self._log_likelihood + np.log(likelihood)
+        confidence = softmax(POWERS[:, None] * np.log(predicted + TINY)).max(axis=1)
+        confidence = (1 - 2 * LABEL_NOISE) * confidence + LABEL_NOISE
+        likelihood = confidence if predicted.argmax() == label else 1 - confidence
+        self._log_likelihood = FADE * self._log_likelihood + np.log(likelihood)
 
     def apply(self, probabilities: Floats) -> Floats:
         posterior = softmax(self._log_likelihood - np.log(POWERS / PRIOR_POWER) ** 2 / (2 * PRIOR_SPREAD**2))

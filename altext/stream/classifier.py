@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from altext.arrays import Floats, root_mean_square
+from altext.arrays import Floats, Mask
 from altext.stream.archive import Archive
 from altext.stream.bayes import SelfTaughtBayes
 from altext.stream.close_projection import CloseProjection
@@ -14,18 +14,17 @@ from altext.stream.corpus import Corpus
 from altext.stream.parzen import Parzen
 from altext.stream.skim_projection import TYPICAL_REVIEWS, SkimProjection
 from altext.stream.window import Example, one_hot, skimmed
-from altext.text.skim import Review, Skimmed
+from altext.text.skim import Skimmed
 
 TAUGHT_REVIEWS = 600
-CLOSE_WEIGHT = 2.0
-RELIABILITY = 4.0
-MOST_TRUST = 1.5
+# The close reader gives no lessons with less say than the first of these, and all from the second.
+TEACHING = (0.4, 0.65)
 
 
 class Reading(NamedTuple):
     """An unlabelled review that was read closely."""
 
-    review: Review
+    review: Skimmed
     vector: Floats
 
 
@@ -45,6 +44,8 @@ class Evidence:
     older: Sequence[Example]
     readings: Sequence[Reading]
     names: Names | None
+    close_say: float
+    """The close reader's weight in the mix of both readers' scores, from 0 to 1."""
 
 
 class Classifier:
@@ -57,67 +58,60 @@ class Classifier:
         votes = one_hot(window, self.classes)
         reviews, targets = [example.review for example in window], votes
 
-        self.close = _fit_close(evidence)
-        if self.close:
-            read = [row for row, example in enumerate(window) if example in self.close.left_out]
-            close_points = np.array([self.close.left_out[window[row]] for row in read], np.float32)
-            close_points = close_points.reshape(len(read), self.classes)
-            # The close reader's guesses are further training rows for the skim reader.
-            taught = evidence.readings[-TAUGHT_REVIEWS:]
-            scores = self.close.scores(np.array([reading.vector for reading in taught]))
-            guesses = Parzen(close_points, votes[read]).probabilities(scores)
-            reviews, targets = reviews + [reading.review for reading in taught], np.vstack([votes, guesses])
-
+        self.close = CloseClassifier(evidence, votes) if _can_read_closely(evidence) else None
+        # The close reader's guesses are further training rows for the skim reader.
+        lessons = int(np.interp(evidence.close_say, TEACHING, (0, TAUGHT_REVIEWS)))
+        if self.close and lessons:
+            taught, vectors = zip(*evidence.readings[-lessons:], strict=True)
+            reviews, targets = [*reviews, *taught], np.vstack([votes, self.close.alone(np.array(vectors))])
         self._skim = SkimProjection(corpus, reviews, targets, archive, names and names.meanings)
+
         bayes.grow(self.classes)
         if not bayes.scaled:
-            bayes.rescale(
-                bayes.evidence(corpus.latest(TYPICAL_REVIEWS) if corpus.distinct else skimmed(window))
-            )
+            typical = corpus.latest(TYPICAL_REVIEWS) if corpus.distinct else skimmed(window)
+            bayes.rescale(bayes.evidence(typical))
         left_out = self._skim.left_out[: len(window)]
         points = bayes.blend(left_out, bayes.evidence(skimmed(window))) if window else left_out
-        self.parzen = self.close_parzen = Parzen(points, votes)
+        self.parzen = Parzen(points, votes)
         if self.close:
-            odds = CLOSE_WEIGHT * _relative_trust(close_points, left_out[read], votes[read], len(window))
-            self._close_share = odds / (1 + odds)
-            self.close_parzen = Parzen(self._mix(points[read], close_points), votes[read])
+            self.close.place(points)
 
-    def skim(self, batch: Skimmed) -> tuple[Floats, Floats]:
+    def skim(self, batch: Skimmed, fresh: Mask) -> tuple[Floats, Floats]:
         """The ridge's own scores, which naive Bayes learns from, and the blend of the two."""
         own = self._skim.scores(self._corpus.features(batch))
         evidence = self._bayes.evidence(batch)
-        self._bayes.rescale(evidence)
+        self._bayes.rescale(evidence[fresh])
         return own, self._bayes.blend(own, evidence)
 
-    def look_closer(self, scores: Floats, vectors: Floats) -> Floats:
-        """Probabilities for skimmed reviews that have now been read closely too."""
-        if self.close is None:
-            return self.parzen.probabilities(scores)
-        return self.close_parzen.probabilities(self._mix(scores, self.close.scores(vectors)))
+
+class CloseClassifier:
+    """Predicts the reviews that were read closely, from the part of the window that was too."""
+
+    def __init__(self, evidence: Evidence, votes: Floats) -> None:
+        examples = [example for example in (*evidence.older, *evidence.window) if example.vector is not None]
+        unlabelled = np.array([reading.vector for reading in evidence.readings])
+        names = evidence.names and evidence.names.vectors
+        self.projection = CloseProjection(examples, unlabelled, evidence.classes, names)
+        self._say = evidence.close_say
+        self._read = [row for row, example in enumerate(evidence.window) if example.vector is not None]
+        left_out = self.projection.left_out
+        self._alone = self._mixed = Parzen(left_out[len(left_out) - len(self._read) :], votes[self._read])
+
+    def place(self, skim_points: Floats) -> None:
+        """Take note of where the skim reader puts the window's reviews."""
+        self._mixed = Parzen(self._mix(skim_points[self._read], self._alone.points), self._alone.votes)
+
+    def alone(self, vectors: Floats) -> Floats:
+        return self._alone.probabilities(self.projection.scores(vectors))
+
+    def with_skim(self, skim_scores: Floats, vectors: Floats) -> Floats:
+        return self._mixed.probabilities(self._mix(skim_scores, self.projection.scores(vectors)))
 
     def _mix(self, skim: Floats, close: Floats) -> Floats:
-        return (1 - self._close_share) * skim + self._close_share * close
+        return (1 - self._say) * skim + self._say * close
 
 
-def _fit_close(evidence: Evidence) -> CloseProjection | None:
-    examples = [example for example in (*evidence.older, *evidence.window) if example.vector is not None]
-    # While most of the window waits to be read, as after a lost cache, the skim reader knows better.
-    enough = sum(example.vector is not None for example in evidence.window) >= 0.5 * len(evidence.window)
-    if not (evidence.readings and enough):
-        return None
-    vectors = np.array([reading.vector for reading in evidence.readings])
-    return CloseProjection(examples, vectors, evidence.classes, evidence.names and evidence.names.vectors)
-
-
-def _relative_trust(close: Floats, skim: Floats, votes: Floats, window: int) -> float:
-    """Below 1 where the labels follow the skim reader more than the close one, as in a foreign language."""
-    if len(votes) < 2:
-        return 1.0
-    labels = votes - votes.mean(axis=0)
-
-    def agreement(scores: Floats) -> float:
-        centred = scores - scores.mean(axis=0)
-        return float((centred * labels).mean()) / root_mean_square(centred) / root_mean_square(labels)
-
-    lead = (agreement(close) - agreement(skim)) * len(votes) / (len(votes) + 30)
-    return min(float(np.exp(RELIABILITY * lead)), MOST_TRUST)
+def _can_read_closely(evidence: Evidence) -> bool:
+    """While most of the window waits to be read, as after a lost cache, the skim reader knows better."""
+    read = sum(example.vector is not None for example in evidence.window)
+    return bool(evidence.readings) and read >= len(evidence.window) / 2

@@ -43,7 +43,8 @@ class CloseProjection:
         weights, left_out = weights / scale + clusters, left_out / scale + rows @ clusters
         scale = root_mean_square(reference @ weights)
         self._weights = weights / scale
-        self.left_out = dict(zip(examples, left_out / scale, strict=True))
+        self.left_out = left_out / scale
+        """The scores of the latest examples, each as if it had not been in the fit."""
         self._novelty = Novelty(rows, reference[-400:], PENALTY)
 
     def scores(self, vectors: Floats) -> Floats:

@@ -1,30 +1,32 @@
 """What the stream looks like, learned from reviews alone: no label is used here."""
 
 from collections import OrderedDict, deque
-from itertools import compress, islice
 
 import numpy as np
 from scipy import sparse
 
-from altext.arrays import TINY, Mask, unit_rows
+from altext.arrays import Mask, unit_rows
+from altext.stream import kernels
 from altext.stream.features import Features
-from altext.stream.topics import SAMPLE, Topics
-from altext.text.skim import Review, Skimmed
+from altext.stream.topics import LEAST_FREQUENCY, LEAST_SHARE, SAMPLE, Topics
+from altext.text.skim import Skimmed
 
 HORIZON = 20_000
 """Statistics of unlabelled reviews fade over about this many."""
 FADE = 0.85
-MEANING_WEIGHT = 0.3**0.5
+MEANING_WEIGHT = 0.7
 
 
 class Corpus:
     def __init__(self, features: int, rng: np.random.Generator) -> None:
         self.distinct = 0
         """How many reviews were counted: repeats and blanks are not."""
+        self.mean_grams = 0.0
         self._weight = 0.0
         self._frequency = np.zeros(features, np.float32)
         self._meaning_sum = np.zeros(1, np.float32)
-        self._recent: deque[Review] = deque(maxlen=SAMPLE)
+        self._recent: deque[Skimmed] = deque()
+        self._recent_size = 0
         self._known: OrderedDict[int, None] = OrderedDict()
         self._topics = Topics(rng)
 
@@ -33,47 +35,58 @@ class Corpus:
 
         A flood of one text would otherwise drown every statistic.
         """
-        fresh = np.fromiter(map(self._is_new, batch.reviews), bool, len(batch))
+        fresh: Mask = np.fromiter(map(self._is_new, batch.keys.tolist()), bool, batch.size) & (
+            batch.lengths > 0
+        )
         if not fresh.any():
             return fresh
         if self._weight > HORIZON:
             self._weight *= FADE
             self._frequency *= FADE
             self._meaning_sum *= FADE
-        counted = batch if fresh.all() else Skimmed.of(compress(batch.reviews, fresh))
+        counted = batch if fresh.all() else batch.select(fresh)
         np.add.at(self._frequency, counted.grams, np.float32(1))
         self._meaning_sum = self._meaning_sum + counted.meanings.sum(axis=0)
-        self._weight += len(counted)
-        self.distinct += len(counted)
-        self._recent.extend(counted.reviews)
+        self._weight += counted.size
+        self.mean_grams += (len(counted.grams) - self.mean_grams * counted.size) / self._weight
+        self.distinct += counted.size
+        self._recent.append(counted)
+        self._recent_size += counted.size
+        while self._recent_size - self._recent[0].size >= SAMPLE:
+            self._recent_size -= self._recent.popleft().size
         return fresh
 
-    def _is_new(self, review: Review) -> bool:
-        key = review.key
+    def _is_new(self, key: int) -> bool:
         if key in self._known:
             self._known.move_to_end(key)
             return False
         self._known[key] = None
         if len(self._known) > HORIZON:
             self._known.popitem(last=False)
-        return len(review.grams) > 0
+        return True
 
     def latest(self, reviews: int) -> Skimmed:
-        return Skimmed.of(islice(reversed(self._recent), reviews))
+        """The latest reviews that were counted, newest batch first."""
+        batches = []
+        for batch in reversed(self._recent):
+            batches.append(batch.first(reviews))
+            if (reviews := reviews - batch.size) <= 0:
+                break
+        return Skimmed.join(batches)
 
     def refresh_topics(self) -> None:
         """This changes the features, so whatever was fitted on topics must be fitted again."""
         if self._topics.due(self.distinct):
-            self._topics.update(self._tf_idf(self.latest(SAMPLE)), self._frequency, self.distinct)
+            sample = self.latest(SAMPLE)
+            common = self._tf_idf(sample, max(LEAST_FREQUENCY, LEAST_SHARE * self._weight))
+            self._topics.update(common, self.mean_grams, self.distinct)
 
     def features(self, batch: Skimmed) -> Features:
-        grams = self._tf_idf(batch)
+        # A gram that only one review holds links it to no other, and would just dilute the rest.
+        grams = self._tf_idf(batch, 1.0)
         meanings = unit_rows(batch.meanings - self._meaning_sum / (self._weight + 1)) * MEANING_WEIGHT
         return Features(grams, meanings, self._topics.project(grams))
 
-    def _tf_idf(self, batch: Skimmed) -> sparse.csr_array:
-        frequency = self._frequency.take(batch.grams)
-        # A gram that only one review holds links it to no other, and would just dilute the rest.
-        values = np.log((self._weight + 1) / (frequency + 1)) * (frequency > 1)
-        values /= np.repeat(np.sqrt(batch.sum_by_review(values * values)) + TINY, batch.lengths)
-        return sparse.csr_array((values, batch.grams, batch.bounds), (len(batch), len(self._frequency)))
+    def _tf_idf(self, batch: Skimmed, least: float) -> sparse.csr_array:
+        parts = kernels.tf_idf(batch.grams, batch.bounds, self._frequency, self._weight, least)
+        return sparse.csr_array(parts, (batch.size, len(self._frequency)))

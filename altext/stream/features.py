@@ -5,33 +5,38 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from altext.arrays import Floats, Ints
+from altext.arrays import Floats
+from altext.stream import kernels
 
 
 class Columns:
-    """A few of the many sparse features, numbered from 1. Column 0 stands for all the others.
+    """A few of the many sparse features. Weights are kept for these alone, so they stay small."""
 
-    Weights are kept for these alone, so their size follows the data and not the hash space.
-    """
-
-    def __init__(self, features: Ints, width: int) -> None:
-        self.features = features
-        self._numbers = np.zeros(width, np.int32)
-        self._numbers[features] = np.arange(1, len(features) + 1)
-
-    @classmethod
-    def used_by(cls, rows: sparse.csr_array) -> "Columns":
+    def __init__(self, rows: sparse.csr_array) -> None:
+        """The features that these rows use."""
         used = np.zeros(rows.shape[1], bool)
         used[rows.indices] = True
-        return cls(np.flatnonzero(used), rows.shape[1])
+        self.features = np.flatnonzero(used)
+        self._numbers = np.full(rows.shape[1], -1, np.int32)
+        self._numbers[self.features] = np.arange(len(self.features))
+
+    def __len__(self) -> int:
+        return len(self.features)
 
     def narrow(self, rows: sparse.csr_array) -> sparse.csr_array:
-        shape = rows.shape[0], len(self.features) + 1
-        return sparse.csr_array((rows.data, self._numbers.take(rows.indices), rows.indptr), shape)
+        """The rows that these columns were taken from, without the empty columns."""
+        return sparse.csr_array(
+            (rows.data, self._numbers.take(rows.indices), rows.indptr), (rows.shape[0], len(self))
+        )
+
+    def multiply(self, rows: sparse.csr_array, weights: Floats) -> Floats:
+        """Any rows, times weights for these columns."""
+        return kernels.multiply(rows.data, rows.indices, rows.indptr, self._numbers, weights)
 
     def carry(self, weights: Floats, onto: "Columns") -> Floats:
         """The same weights for other columns; those that are new get zero."""
-        return weights[np.concatenate([[0], self._numbers[onto.features]])]
+        carried: Floats = np.pad(weights, ((0, 1), (0, 0)))[self._numbers[onto.features]]
+        return carried
 
 
 @dataclass(frozen=True)
@@ -57,5 +62,4 @@ class Weights:
 
     def score(self, features: Features) -> Floats:
         dense = features.dense[:, : len(self.dense)]
-        scores: Floats = self.columns.narrow(features.grams) @ self.grams + dense @ self.dense
-        return scores
+        return self.columns.multiply(features.grams, self.grams) + dense @ self.dense

@@ -5,4 +5,4 @@ LARGEST_BATCH = 500
 
 def batch_size(reviews_seen: int) -> int:
     """Small while each label still changes the model; large later, when speed matters more."""
-    return min(max(5, reviews_seen // 25), LARGEST_BATCH)
+    return min(max(5, reviews_seen // 16), LARGEST_BATCH)

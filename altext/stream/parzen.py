@@ -10,7 +10,8 @@ BANDWIDTH = 0.5
 # The scores' own opinion counts as this many labels, and so decides where the window is thin.
 PRIOR_LABELS = 10
 SLOPE = 2.0
-BIAS = 1.0
+# Chosen labels are a noisy guide to the class shares, so each class starts with this many.
+SHARE_PRIOR = 5
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,7 @@ class Parzen:
         return counts
 
     def probabilities(self, scores: Floats) -> Floats:
-        labels, classes = self.votes.shape
-        shares = (self.votes.sum(axis=0) + (2 + 0.02 * labels) / classes) / (labels + 2)
-        counts = self.counts(scores) + PRIOR_LABELS * softmax(SLOPE * scores + BIAS * np.log(shares))
+        prior = softmax(SLOPE * scores + np.log(self.votes.sum(axis=0) + SHARE_PRIOR))
+        counts = self.counts(scores) + PRIOR_LABELS * prior
         probabilities: Floats = counts / counts.sum(axis=1, keepdims=True)
         return probabilities

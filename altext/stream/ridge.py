@@ -7,14 +7,14 @@ from altext.arrays import Floats
 from altext.stream.features import Columns, Features, Weights
 
 # The variance allowed to each class's offset. It keeps skewed labels from bending the other weights.
-OFFSET = 0.1
+OFFSET = 0.03
 # Above this share of rows, a sparse feature is multiplied faster as a dense one.
 DENSE_SHARE = 0.04
 
 
 def kernel_ridge(features: Features, targets: Floats, penalty: float) -> tuple[Weights, Floats]:
     """Weights, and each row's score as if it had been left out of the fit, which is how new rows score."""
-    columns = Columns.used_by(features.grams)
+    columns = Columns(features.grams)
     grams, dense = columns.narrow(features.grams), features.dense
     dual, left_out = _solve(_kernel(grams, dense), targets, penalty)
     return Weights(columns, grams.T @ dual, dense.T @ dual), left_out
@@ -39,13 +39,13 @@ def regularised_inverse(rows: Floats, penalty: float) -> Floats:
 
 
 def _kernel(grams: sparse.csr_array, dense: Floats) -> Floats:
-    """The inner products of all rows; only the lower triangle is needed."""
+    """The inner products of all rows; those of `grams` have length one, or are empty."""
     holders = np.bincount(grams.indices, minlength=grams.shape[1])
     common = holders > max(1, DENSE_SHARE * grams.shape[0])
     rare = grams[:, np.flatnonzero((holders > 1) & ~common)]
     block = np.hstack([dense, grams[:, np.flatnonzero(common)].toarray()])
     kernel: Floats = block @ block.T + (rare @ rare.T).toarray()
-    np.fill_diagonal(kernel, grams.power(2).sum(axis=1) + np.square(dense).sum(axis=1))
+    np.fill_diagonal(kernel, (np.diff(grams.indptr) > 0) + np.square(dense).sum(axis=1))
     return kernel
 
 

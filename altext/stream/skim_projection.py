@@ -10,18 +10,18 @@ from altext.stream.corpus import Corpus
 from altext.stream.features import Features, Weights
 from altext.stream.names import name_directions, name_prior
 from altext.stream.ridge import kernel_ridge
-from altext.text.skim import Review, Skimmed
+from altext.text.skim import Skimmed
 
 PENALTY = 1.0
 ARCHIVE_PENALTY = 0.25
-TYPICAL_REVIEWS = 200
+TYPICAL_REVIEWS = 100
 
 
 class SkimProjection:
     def __init__(
         self,
         corpus: Corpus,
-        reviews: Sequence[Review],
+        reviews: Sequence[Skimmed],
         targets: Floats,
         archive: Archive,
         names: Floats | None,
@@ -30,8 +30,10 @@ class SkimProjection:
         self._archive, self._names = archive.weights, None
         self._weights: Weights | None = None
         self._scale = 1.0
-        typical = corpus.features(corpus.latest(TYPICAL_REVIEWS) if corpus.distinct else Skimmed.of(reviews))
-        rows = corpus.features(Skimmed.of(reviews)) if reviews else None
+        typical = corpus.features(
+            corpus.latest(TYPICAL_REVIEWS) if corpus.distinct else Skimmed.join(reviews)
+        )
+        rows = corpus.features(Skimmed.join(reviews)) if reviews else None
         self._classes = targets.shape[1]
         if names is not None and archive.weights is None:
             meanings = rows.meanings if rows else typical.meanings[:0]

@@ -12,10 +12,11 @@ from altext.stream.features import Columns
 TOPICS = 12
 SPARE_TOPICS = 4
 SAMPLE = 4000
-FIRST_UPDATE = 300
-GROWTH = 1.5
+FIRST_UPDATE = 400
+GROWTH = 2
 LONGEST_WAIT = 10_000
-MIN_FREQUENCY = 5
+LEAST_FREQUENCY = 4.0
+LEAST_SHARE = 0.003
 ITERATIONS = 1
 WEIGHT = 0.2**0.5
 # Themes can be trusted once there are this many reviews, of this many words and pairs each.
@@ -42,21 +43,21 @@ class Topics:
     def project(self, grams: sparse.csr_array) -> Floats:
         if self._columns is None:
             return np.zeros((grams.shape[0], 0), np.float32)
-        return unit_rows(self._columns.narrow(grams) @ self._axes - self._centre) * self._weight
+        return unit_rows(self._columns.multiply(grams, self._axes) - self._centre) * self._weight
 
-    def update(self, sample: sparse.csr_array, frequency: Floats, reviews: int) -> None:
+    def update(self, sample: sparse.csr_array, mean_grams: float, reviews: int) -> None:
         """Fold the latest reviews into the sketch by subspace iteration, starting from the last result."""
         size, width = sample.shape[0], TOPICS + SPARE_TOPICS
         # The sample may reach back into reviews that the sketch holds already.
         older = max(0.0, self._sketched - max(0, size - (reviews - self._updated_at)))
         self._updated_at = reviews
-        trust = min(1, sample.nnz / size / ENOUGH_GRAMS)
-        columns = Columns(np.flatnonzero(frequency >= MIN_FREQUENCY), len(frequency))
-        if trust < NEGLIGIBLE_TRUST or len(columns.features) < width:
+        trust = min(1, mean_grams / ENOUGH_GRAMS)
+        columns = Columns(sample)
+        if trust < NEGLIGIBLE_TRUST or len(columns) < width:
             self._columns = None
             return
 
-        rows = _common_part(columns.narrow(sample))
+        rows = columns.narrow(sample)
         if self._columns is None:
             sketch = self._rng.standard_normal((rows.shape[1], width), np.float32)
             memory, older, iterations = np.zeros_like(sketch), 0.0, 3
@@ -71,14 +72,6 @@ class Topics:
             sketch = both @ np.linalg.eigh(both.T @ both).eigenvectors[:, -width:]
 
         self._columns, self._sketch, self._sketched = columns, sketch, older + size
-        self._axes = sketch[:, -TOPICS:] / (np.linalg.norm(sketch[:, -TOPICS:], axis=0) + TINY)
-        self._centre = columns.narrow(sample[:500]).mean(axis=0) @ self._axes
+        self._axes = sketch[:, -TOPICS:].copy() / (np.linalg.norm(sketch[:, -TOPICS:], axis=0) + TINY)
+        self._centre = np.full(size, 1 / size, np.float32) @ rows @ self._axes
         self._weight = WEIGHT * trust * min(1, reviews / ENOUGH_REVIEWS) ** 0.5
-
-
-def _common_part(rows: sparse.csr_array) -> sparse.csr_array:
-    """Without column 0, which holds the rare grams, and back at unit length."""
-    rows = rows[:, 1:]
-    lengths = np.sqrt(rows.power(2).sum(axis=1)) + TINY
-    data = rows.data / np.repeat(lengths, np.diff(rows.indptr))
-    return sparse.csr_array((data, rows.indices + 1, rows.indptr), (rows.shape[0], rows.shape[1] + 1))

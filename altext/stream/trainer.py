@@ -11,11 +11,13 @@ from altext.stream.archive import Archive
 from altext.stream.bayes import SelfTaughtBayes
 from altext.stream.classifier import Classifier, Evidence, Names, Reading
 from altext.stream.corpus import HORIZON, Corpus
+from altext.stream.trust import Trust
 from altext.stream.window import Example, Window
 from altext.text.skim import Skimmed
 
 # A refit is cubic in the window, so it waits until this share of what it rests on is new.
-LABEL_GROWTH = 0.06
+LABEL_GROWTH = 0.04
+LABEL_GROWTH_PER_GRAM = 3e-7
 READING_GROWTH = 0.15
 REVIEW_GROWTH = 0.5
 MOST_READINGS = 1500
@@ -23,11 +25,17 @@ MOST_READINGS = 1500
 
 class Trainer:
     def __init__(
-        self, settings: LearnerSettings, features: int, names: Names | None, rng: np.random.Generator
+        self,
+        settings: LearnerSettings,
+        features: int,
+        names: Names | None,
+        trust: Trust,
+        rng: np.random.Generator,
     ) -> None:
         self.corpus = Corpus(features, rng)
         self.window = Window(settings.window)
         self.classifier: Classifier | None = None
+        self._trust = trust
         self._names = names
         self._bayes = SelfTaughtBayes()
         self._archive = Archive(self.corpus)
@@ -45,19 +53,23 @@ class Trainer:
         # Whoever corrects a label expects it to count at once.
         self._outdated |= self.window.remove(text_id)
 
-    def add_vector(self, example: Example, vector: Floats) -> None:
-        example.vector = vector
-        self._new_readings += 1
+    def count_readings(self, count: int) -> None:
+        self._new_readings += count
 
     def add_readings(self, readings: Sequence[Reading]) -> None:
         self._readings.extend(readings)
-        self._new_readings += len(readings)
+        self.count_readings(len(readings))
 
     def add_guesses(self, batch: Skimmed, scores: Floats, rows: Mask) -> None:
         self._bayes.learn(batch, scores, rows)
 
-    def outdate(self) -> None:
+    def relearn_guesses(self, classes: int, seen: Sequence[tuple[Skimmed, Mask]]) -> None:
+        """Fit on what is known now, and guess the marked reviews of earlier batches with that."""
         self._outdated = True
+        if self.refit(classes) and self.classifier:
+            for batch, rows in seen:
+                self.add_guesses(batch, self.classifier.skim(batch, rows)[0], rows)
+            self._outdated = True
 
     def refit(self, classes: int, *, eager: bool = False) -> bool:
         """Refit if it is due; or, if `eager`, for any new label. Says whether it did."""
@@ -72,7 +84,7 @@ class Trainer:
             self._archive.reset()
         self.corpus.refresh_topics()
         self._archive.advance(older, classes, self._new_labels)
-        evidence = Evidence(classes, window, older, list(self._readings), self._names)
+        evidence = Evidence(classes, window, older, list(self._readings), self._names, self._trust.close_say)
         self.classifier = Classifier(evidence, self.corpus, self._archive, self._bayes)
         self._new_labels = self._new_readings = 0
         self._reviews_at_fit, self._outdated = self.corpus.distinct, False
@@ -80,10 +92,11 @@ class Trainer:
 
     def _due(self) -> bool:
         new_reviews = self.corpus.distinct - self._reviews_at_fit
+        growth = LABEL_GROWTH + LABEL_GROWTH_PER_GRAM * len(self.window) * self.corpus.mean_grams
         return (
             self.classifier is None
             or self._outdated
-            or self._new_labels > min(LABEL_GROWTH * len(self.window), self.window.size / 4)
+            or self._new_labels > min(growth * len(self.window), self.window.size / 4)
             or self._new_readings > READING_GROWTH * max(len(self._readings), len(self.window) / 2)
             or new_reviews > REVIEW_GROWTH * min(self._reviews_at_fit, HORIZON)
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from altext.arrays import Floats
-from altext.text.skim import Review, Skimmed
+from altext.text.skim import Skimmed
 
 # Beyond this, the oldest labels stay in the log but leave the model, so that memory is bounded.
 MOST_LABELS = 50_000
@@ -15,14 +15,14 @@ MOST_LABELS = 50_000
 
 @dataclass(eq=False, slots=True)
 class Example:
-    review: Review
+    review: Skimmed
     label: int
     vector: Floats | None
     """The close reader's, once it has read the review."""
 
 
 def skimmed(examples: Sequence[Example]) -> Skimmed:
-    return Skimmed.of(example.review for example in examples)
+    return Skimmed.join(example.review for example in examples)
 
 
 def one_hot(examples: Sequence[Example], classes: int) -> Floats:
@@ -50,11 +50,11 @@ class Window:
     def remove(self, text_id: str) -> bool:
         example = self._examples.pop(text_id, None)
         if example is not None:
-            self.counts -= {example.label: 1}  # type: ignore[arg-type]
+            self.counts -= Counter([example.label])
         return example is not None
 
     def review_keys(self) -> set[int]:
-        return {example.review.key for example in self._examples.values()}
+        return {int(example.review.keys[0]) for example in self._examples.values()}
 
     def split(self) -> tuple[list[Example], list[Example]]:
         """The archive and the window, each oldest first."""

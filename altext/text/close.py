@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from altext.arrays import Floats, Ints, unit_rows
+from altext.arrays import Floats, Ints, Mask, unit_rows
 from altext.text.model import TextModel
 
 # Writers give their verdict at the start or the end, and the cost grows faster than the length.
@@ -52,6 +52,9 @@ class CloseReader:
         entry = self._cache.get(_digest(np.array(self._sequence(ids)).tobytes())) or b""
         checksum, value = entry[:16], entry[16:]
         return np.frombuffer(value, np.float32) if checksum == _digest(value) else None
+
+    def is_fragment(self, ids: Ints) -> Mask:
+        return self._model.tokeniser.fragments[ids]
 
     def _sequence(self, ids: Ints) -> list[int]:
         sequence = [*self._model.opening, *ids.tolist(), self._model.tokeniser.end]

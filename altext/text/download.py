@@ -8,7 +8,6 @@ from typing import Any
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import (
     HFValidationError,
-    HTTPError,
     RemoteEntryNotFoundError,
     RepositoryNotFoundError,
 )
@@ -31,7 +30,8 @@ def model_file(model: str, filename: str, progress: Progress) -> Path:
 
     class Reporter(tqdm):  # type: ignore[type-arg]
         def __init__(self, **options: Any) -> None:
-            super().__init__(**options | {"file": io.StringIO(), "disable": False})
+            options.update(file=io.StringIO(), disable=False)
+            super().__init__(**options)
 
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
             progress(f"Downloading {filename}", int(self.n), int(self.total or self.n))
@@ -44,7 +44,7 @@ def model_file(model: str, filename: str, progress: Progress) -> Path:
         ) from error
     except RemoteEntryNotFoundError as error:
         raise AltextError(f"The model {model!r} has no {filename}. It needs {MODEL_FILES}.") from error
-    except (HTTPError, OSError) as error:
+    except OSError as error:
         raise AltextError(
             f"The text model {model!r} is not cached, and downloading its {filename} failed "
             f"({type(error).__name__}). Connect to huggingface.co and run this again: it is needed only "

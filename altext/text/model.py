@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError
 
-from altext.arrays import Floats
+from altext.arrays import TINY, Floats, Ints
 from altext.errors import AltextError
 from altext.text.cache import build_once
 from altext.text.convert import TOKEN_EMBEDDINGS, read_weights, save_encoder
@@ -22,7 +22,7 @@ from altext.text.transformer import Transformer
 
 ALIASES = {"multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
 # Part of each cache entry's name: raise it when a prepared model's files change.
-PREPARATION = 1
+PREPARATION = 2
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,9 @@ class TextModel:
         return Tokeniser(self.folder / "tokenizer.json")
 
     @cached_property
-    def table(self) -> Floats:
-        """A static vector for each token; mapped, so that the processes of one machine share it."""
-        return np.asarray(np.load(self.folder / "table.npy", mmap_mode="r"))
+    def table(self) -> tuple[Ints, Floats]:
+        """A static int8 vector for each token, and the factor that scales it."""
+        return np.load(self.folder / "table.npy"), np.load(self.folder / "scales.npy")
 
     @cached_property
     def transformer(self) -> Transformer:
@@ -98,4 +98,7 @@ def _prepare(name: str, draft: Path, progress: Progress) -> None:
         ),
         lambda done, total: progress("Preparing the text model (once)", done, total),
     )
-    np.save(draft / "table.npy", table)
+    # Skimming is bound by how fast the table's rows come from memory.
+    scales = np.abs(table).max(axis=1) / 127 + TINY
+    np.save(draft / "table.npy", np.round(table / scales[:, None]).astype(np.int8))
+    np.save(draft / "scales.npy", scales)
