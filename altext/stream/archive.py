@@ -51,6 +51,8 @@ class Archive:
 
     def _fit(self, examples: Sequence[Example], classes: int, iterations: int) -> Iterator[bool]:
         """Conjugate gradients on the normal equations, for all classes at once. Yields between steps."""
+        for example in examples:
+            example.archived = True
         parts, size = [], -(-len(examples) // PARTS)
         for start in range(0, len(examples), size):
             parts.append(self._corpus.features(skimmed(examples[start : start + size])))

@@ -14,7 +14,9 @@ ENOUGH_REVIEWS = 1000
 # With many classes, features share counters, so that the table stays within this many.
 MOST_COUNTERS = 2**24
 FEATURE_BITS = 20
-SCALE_MEMORY = 300
+SCALE_MEMORY = 150
+# Without this, the faint evidence of the first few guesses would be blown up to full size.
+LEAST_SPREAD = 0.02
 
 
 class SelfTaughtBayes:
@@ -75,4 +77,6 @@ class SelfTaughtBayes:
             self._spread = ((1 - rate) * self._spread**2 + rate * spread**2) ** 0.5
 
     def blend(self, scores: Floats, evidence: Floats) -> Floats:
-        return (scores + self.weight * (evidence - self._centre) / self._spread) / (1 + self.weight)
+        return (scores + self.weight * (evidence - self._centre) / (self._spread + LEAST_SPREAD)) / (
+            1 + self.weight
+        )

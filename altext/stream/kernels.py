@@ -6,7 +6,7 @@ from altext.arrays import TINY, Floats, Ints
 from altext.speed import compiled
 
 # A float64 holds the product of this many counts, and one logarithm then serves them all.
-RUN = 32
+RUN = 24
 
 
 @compiled("(i4[::1], i4[::1], f4[::1], f8, f4)")

@@ -51,7 +51,10 @@ class Trainer:
 
     def withdraw_label(self, text_id: str) -> None:
         # Whoever corrects a label expects it to count at once.
-        self._outdated |= self.window.remove(text_id)
+        if example := self.window.remove(text_id):
+            self._outdated = True
+            if example.archived:
+                self._archive.reset()
 
     def count_readings(self, count: int) -> None:
         self._new_readings += count

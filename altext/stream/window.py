@@ -19,6 +19,7 @@ class Example:
     label: int
     vector: Floats | None
     """The close reader's, once it has read the review."""
+    archived: bool = False
 
 
 def skimmed(examples: Sequence[Example]) -> Skimmed:
@@ -47,11 +48,10 @@ class Window:
         if len(self) > MOST_LABELS:
             self.remove(next(iter(self._examples)))
 
-    def remove(self, text_id: str) -> bool:
-        example = self._examples.pop(text_id, None)
-        if example is not None:
+    def remove(self, text_id: str) -> Example | None:
+        if example := self._examples.pop(text_id, None):
             self.counts -= Counter([example.label])
-        return example is not None
+        return example
 
     def review_keys(self) -> set[int]:
         return {int(example.review.keys[0]) for example in self._examples.values()}

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from httpx2 import HTTPError
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import (
     HFValidationError,
@@ -44,9 +45,10 @@ def model_file(model: str, filename: str, progress: Progress) -> Path:
         ) from error
     except RemoteEntryNotFoundError as error:
         raise AltextError(f"The model {model!r} has no {filename}. It needs {MODEL_FILES}.") from error
-    except OSError as error:
+    except (HTTPError, OSError) as error:
+        cause = getattr(error, "strerror", None) or type(error).__name__
         raise AltextError(
             f"The text model {model!r} is not cached, and downloading its {filename} failed "
-            f"({type(error).__name__}). Connect to huggingface.co and run this again: it is needed only "
+            f"({cause}). Connect to huggingface.co and run this again: it is needed only "
             f"once. Or copy the model's {MODEL_FILES} into a folder and pass that as --model."
         ) from error

@@ -1,0 +1,15 @@
+import pytest
+
+from altext.settings import DEFAULT_MODEL
+from altext.text.model import load_text_model
+
+
+@pytest.fixture(scope="session")
+def model():
+    return load_text_model(DEFAULT_MODEL, threads=2)
+
+
+@pytest.fixture(scope="session")
+def vectors():
+    """Shared, so that the transformer reads each review once in the whole run."""
+    return {}
