@@ -2,7 +2,7 @@ PYTHON ?= python3
 KAFKA_PORT ?= 9092
 BIN := .venv/bin
 
-.PHONY: demo install test lint format kafka lock
+.PHONY: demo install test lint format kafka lock bench bench-alone
 
 demo: install  ## Watch IMDB reviews go through every service
 	$(BIN)/altext demo
@@ -23,6 +23,17 @@ format: .venv/dev.installed
 
 kafka: install  ## A local broker, for people without Docker; needs Java 17 and Maven
 	PYTHONPATH=services $(BIN)/python -m local_kafka .kafka $(KAFKA_PORT)
+
+bench: .venv/bench.installed .venv-peers/installed  ## altext beside its peers; STREAMS=FOLDER adds your files
+	OMP_NUM_THREADS=1 PYTHONPATH=services $(BIN)/python -m benchmarks $(if $(STREAMS),--streams '$(STREAMS)') $(ARGS)
+
+bench-alone: .venv/bench.installed  ## Class names, many labels, a long stream, and the service on Kafka
+	OMP_NUM_THREADS=1 PYTHONPATH=services $(BIN)/python -m benchmarks.alone $(ARGS)
+
+.venv-peers/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet --requirement $<
+	@touch $@
 
 lock: .venv/dev.installed  ## Pin the dependencies again after a change to pyproject.toml
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \

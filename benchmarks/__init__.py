@@ -1,0 +1,1 @@
+"""Benchmarks: altext beside its peers."""
