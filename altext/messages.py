@@ -72,7 +72,10 @@ class Review(Message):
     @field_validator("meta")
     @classmethod
     def _fits_in_a_prediction(cls, meta: dict[str, JsonValue] | None) -> dict[str, JsonValue] | None:
-        if len(to_json(meta)) > MAX_META_BYTES:
+        encoded = to_json(meta)
+        if encoded != to_json(meta, inf_nan_mode="null"):
+            raise ValueError("a number is NaN or infinite; write null or a string instead")
+        if len(encoded) > MAX_META_BYTES:
             raise ValueError(f"the limit is {MAX_META_BYTES:,} bytes")
         return meta
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from altext import messages
-from altext.messages import BadRecord, Label, Query, Review
+from altext.messages import BadRecord, Label, Prediction, Query, Review
 from altext.settings import MAX_CLASSES
 
 JSON = st.recursive(
@@ -33,6 +33,8 @@ JSON = st.recursive(
             json.dumps({"text": "a", "meta": {"a": "b" * 100_000}}).encode(),
             "meta: the limit is 100,000 bytes",
         ),
+        (b'{"text": "a", "meta": {"stars": NaN}}', "meta: a number is NaN or infinite"),
+        (b'{"text": "a", "meta": {"a": [{"b": -1e999}]}}', "meta: a number is NaN or infinite"),
         (b" " * 900_001, "the limit is 900,000"),
     ],
     ids=lambda value: repr(value)[:30],
@@ -67,6 +69,17 @@ def test_any_bytes_give_a_message_that_can_be_written_again_or_a_reason(kind, va
         assert str(error)
     else:
         assert kind.decode(message.encode()).text == message.text
+
+
+@given(meta=st.dictionaries(st.text(), JSON))
+def test_the_meta_of_any_accepted_review_reaches_its_prediction_unchanged(meta):
+    try:
+        review = Review.decode(json.dumps({"text": "a", "meta": meta}).encode())
+    except BadRecord as error:
+        assert "NaN or infinite" in str(error)
+    else:
+        prediction = Prediction(id="r", label=None, probabilities={}, queried=False, meta=review.meta)
+        assert json.loads(prediction.encode())["meta"] == meta
 
 
 def test_the_largest_query_fits_in_a_kafka_record_and_can_be_read_back():
