@@ -14,6 +14,8 @@ class LabelFeed:
         self._bus = bus
         self.book = LabelBook(classes)
         self.bad_records: list[tuple[Topic, Reject]] = []
+        self.misanswered: set[str] = set()
+        """Queries that got a label which the book refused. They stay pending."""
         self._new_queries: list[str] = []
         self._readers = {}
         with ExitStack() as opened:
@@ -31,9 +33,13 @@ class LabelFeed:
         """Take what has arrived, waiting at most `timeout` for a label. Say whether anything had."""
         queries = self._readers[Topic.QUERIES].read()
         self._take(Topic.QUERIES, queries)
+        return self.follow_labels(timeout) or bool(queries)
+
+    def follow_labels(self, timeout: float) -> bool:
+        """The same at half the cost, for a reader that awaits answers to queries that it knows."""
         labels = self._readers[Topic.LABELS].read(timeout=timeout)
         self._take(Topic.LABELS, labels)
-        return bool(queries or labels)
+        return bool(labels)
 
     def take_new_queries(self) -> list[str]:
         """The text ids asked about since the last call."""
@@ -48,6 +54,14 @@ class LabelFeed:
                     self.book.add_query(query)
                     self._new_queries.append(query.id)
                 else:
-                    self.book.add_label(Label.decode(record.value))
+                    self._add_label(Label.decode(record.value))
             except BadRecord as error:
                 self.bad_records.append((topic, reject(self._bus, topic, record, error)))
+
+    def _add_label(self, word: Label) -> None:
+        try:
+            self.book.add_label(word)
+        except BadRecord:
+            if word.id in self.book.pending:
+                self.misanswered.add(word.id)
+            raise

@@ -3,9 +3,13 @@
 import json
 import signal
 import subprocess
+import urllib.request
 from collections import Counter
 
+from prometheus_client.parser import text_string_to_metric_families
+
 from altext_services.bus.contract import Topic
+from local_kafka.broker import free_port
 from tests.harness import eventually, write_csv
 from tests.reviews import labelled_reviews
 
@@ -147,3 +151,55 @@ def test_another_kafka_client_can_write_reviews_and_labels_and_read_predictions(
     assert {(each["id"], each["label"]) for each in predictions} == {
         (codec, "bad") for codec in ("none", "gzip", "snappy", "lz4", "zstd")
     }
+
+
+def test_a_waiting_learner_publishes_what_it_held_back_and_outlasts_a_rejected_answer(altext, project):
+    for number, (text, _) in enumerate(labelled_reviews(8)):
+        project.write("reviews", {"text": text}, partition=number % 4)
+    flags = ("--wait-for-labels", "--classes", "good,bad", "--budget", 0, "--warm-up", 1)
+    learner = altext.start(*LEARN, *flags, *project.flags)
+    # The first batch has five reviews from four partitions, and only one of those asks.
+    (query,) = project.holds("queries", 1)
+    assert len(project.holds("predictions", 5)) == 5
+
+    project.write("labels", {"id": query["id"], "label": "unheard of"})
+    project.holds("predictions", 8)
+    learner.stop(signal.SIGTERM)
+    status = altext.json("status", *project.flags)
+    assert (status["predictions"], status["labels"], status["pending"], status["rejects"]) == (8, 0, 1, 1)
+
+
+def test_a_replay_that_is_killed_or_stopped_loses_none_of_what_it_held_back(altext, project, tmp_path):
+    altext.run("produce", write_csv(tmp_path / "a.csv", labelled_reviews(10_000)), *project.flags)
+    altext.start("oracle", *project.flags)
+    replay = (*LEARN, "--wait-for-labels", "--budget", 0.02, *project.flags)
+    killed = altext.start(*replay)
+    project.holds("queries", 15)
+    killed.kill()
+    last = altext.start(*replay)
+    project.holds("predictions", 10_000)
+    last.stop(signal.SIGTERM)
+
+    predictions, queries = project.read("predictions"), project.read("queries")
+    assert len({each["id"] for each in predictions}) == len(predictions) == 10_000
+    assert {query["review"] for query in queries} == {each["id"] for each in predictions if each["queried"]}
+    assert len(queries) <= 10 + 0.02 * 10_000
+
+
+def test_the_metrics_count_what_the_log_holds(altext, sqlite_project, tmp_path):
+    project, port = sqlite_project, free_port()
+    altext.run("produce", write_csv(tmp_path / "a.csv", labelled_reviews(2000)), *project.flags)
+    altext.start("oracle", *project.flags)
+    altext.start(*LEARN, "--wait-for-labels", "--metrics-port", port, *project.flags).says("ready")
+
+    def scrape(name, key):
+        with urllib.request.urlopen(f"http://127.0.0.1:{port}") as response:
+            families = text_string_to_metric_families(response.read().decode())
+        (family,) = [family for family in families if family.name == name]
+        return Counter({sample.labels[key]: sample.value for sample in family.samples})
+
+    labels = Counter(each["label"] or "" for each in project.holds("predictions", 2000))
+    reasons = Counter(query["reason"] for query in project.read("queries"))
+    assert set(reasons) == {"warm-up", "strategy", "audit"}
+    assert eventually(lambda: scrape("altext_queries", "reason") == reasons, 30)
+    assert eventually(lambda: scrape("altext_predictions", "label") == labels, 30)

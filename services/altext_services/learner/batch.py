@@ -1,44 +1,34 @@
 """One micro-batch: from records on `reviews` to predictions, queries and rejects in their outboxes."""
 
-import logging
-import time
-from collections import Counter
-
-from altext.messages import BadRecord, Prediction, Query, Reject, Review
+from altext.messages import BadRecord, Prediction, Query, Review
 from altext.stream.learner import Learner
 from altext.stream.pacing import LARGEST_BATCH
 from altext_services.bus.contract import Bus, Record, Topic
 from altext_services.label_feed import LabelFeed
-from altext_services.learner.claims import Claim, Claims
-from altext_services.metrics import LearnerMetrics
+from altext_services.learner.claims import Claims
 from altext_services.reading import reject
-
-log = logging.getLogger(__name__)
 
 
 class Batch:
     def __init__(self, bus: Bus, claims: Claims) -> None:
         self._bus = bus
         self._claims = claims.held
-        self._prediction_partitions = claims.prediction_partitions
-        self._rejects: list[tuple[Topic, Reject]] = []
-        self._labels: Counter[str | None] = Counter()
-        self.predicted: list[Record] = []
-        self.queries: list[Query] = []
+        self.predicted = 0
         self.close_reads = 0
+        self.asked: set[str] = set()
 
     def answer(self, records: list[Record], learner: Learner) -> None:
-        reviews = []
+        readable, reviews = [], []
         for record in records:
             try:
                 reviews.append(Review.decode(record.value))
-                self.predicted.append(record)
+                readable.append(record)
             except BadRecord as error:
                 refused = reject(self._bus, Topic.REVIEWS, record, error)
-                self._reject(self._claims[record.partition], Topic.REVIEWS, refused)
+                self._claims[record.partition].outbox.add_reject(Topic.REVIEWS, refused)
         for start in range(0, len(reviews), LARGEST_BATCH):
             part = slice(start, start + LARGEST_BATCH)
-            self._decide(self.predicted[part], reviews[part], learner)
+            self._decide(readable[part], reviews[part], learner)
 
     def reject_bad_labels(self, feed: LabelFeed) -> None:
         """Every learner sees them, so the owner of partition 0 speaks for all."""
@@ -46,38 +36,15 @@ class Batch:
             for topic, refused in feed.bad_records:
                 if refused.offset >= first.place.checked.get(topic, 0):
                     first.place.checked[topic] = refused.offset + 1
-                    self._reject(first, topic, refused)
+                    first.outbox.add_reject(topic, refused)
             feed.bad_records.clear()
-
-    def report(self, metrics: LearnerMetrics) -> None:
-        """Call this after the commit, so that only what happened is counted."""
-        now = time.time()
-        metrics.reviews.inc(len(self.predicted))
-        metrics.close_reads.inc(self.close_reads)
-        for label, count in self._labels.items():
-            metrics.predictions.labels(label or "").inc(count)
-        for query in self.queries:
-            metrics.queries.labels(query.reason).inc()
-        for record in self.predicted:
-            metrics.latency.observe(max(0.0, now - record.time))
-        for topic, _ in self._rejects:
-            metrics.rejects.labels(topic).inc()
-        if self._rejects:
-            _, first = self._rejects[0]
-            log.warning(
-                "Rejected %d record(s), the first at %s partition %d offset %d: %r",
-                *(len(self._rejects), first.topic, first.partition, first.offset, first.reason),
-            )
-
-    def _reject(self, claim: Claim, topic: Topic, refused: Reject) -> None:
-        claim.send(Topic.REJECTS, refused)
-        self._rejects.append((topic, refused))
 
     def _decide(self, records: list[Record], reviews: list[Review], learner: Learner) -> None:
         claims = [self._claims[record.partition] for record in records]
         decisions = learner.decide([review.text for review in reviews], [claim.ledger for claim in claims])
         asks = {ask.row: ask for ask in decisions.asks}
         rows = decisions.probabilities.astype(float).round(6).tolist()
+        read_closely = decisions.read_closely.tolist()
         for row, (record, review, claim) in enumerate(zip(records, reviews, claims, strict=True)):
             prediction = Prediction(
                 id=review.id or f"{record.partition}-{record.offset}",
@@ -86,7 +53,7 @@ class Batch:
                 queried=row in asks,
                 meta=review.meta,
             )
-            claim.send(Topic.PREDICTIONS, prediction, record.partition % self._prediction_partitions)
+            claim.outbox.add_prediction(prediction, record, read_closely[row])
             claim.place.predictions += 1
             if prediction.queried:
                 query = Query(
@@ -97,7 +64,7 @@ class Batch:
                     label=prediction.label,
                     probabilities=prediction.probabilities,
                 )
-                claim.send(Topic.QUERIES, query)
-                self.queries.append(query)
-        self._labels.update(decisions.labels)
-        self.close_reads += int(decisions.read_closely.sum())
+                claim.outbox.add_query(query)
+                self.asked.add(query.id)
+        self.predicted += len(records)
+        self.close_reads += sum(read_closely)

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from altext.messages import Message
 from altext.stream.ledger import Ledger
-from altext_services.bus.contract import Bus, Outgoing, Record, Topic, Transaction, Writer
+from altext_services.bus.contract import Bus, Record, Topic, Transaction, Writer
 from altext_services.checkpoints import Checkpoints, PartitionCheckpoint, partition_writer
+from altext_services.learner.outbox import Outbox
 
 
 @dataclass
@@ -15,10 +15,7 @@ class Claim:
     writer: Writer
     place: PartitionCheckpoint
     ledger: Ledger
-    outbox: list[Outgoing] = field(default_factory=list)
-
-    def send(self, topic: Topic, message: Message, partition: int = 0) -> None:
-        self.outbox.append(Outgoing(topic, partition, message.encode()))
+    outbox: Outbox
 
 
 class Claims:
@@ -27,7 +24,7 @@ class Claims:
     def __init__(self, bus: Bus, partitions: Collection[int], warm_up: int) -> None:
         self._bus = bus
         self.held: dict[int, Claim] = {}
-        self.prediction_partitions = len(bus.ends(Topic.PREDICTIONS))
+        prediction_partitions = len(bus.ends(Topic.PREDICTIONS))
         with ExitStack() as opened:
             writers = {}
             for number in sorted(partitions):
@@ -42,7 +39,8 @@ class Claims:
                 if not place.opened_among and number < sharing:
                     place.credit_units = Ledger.opening(warm_up, number, sharing).units
                 place.opened_among = sharing
-                self.held[number] = Claim(writer, place, Ledger(place.credit_units))
+                outbox = Outbox(number % prediction_partitions)
+                self.held[number] = Claim(writer, place, Ledger(place.credit_units), outbox)
             self._reader = bus.reader(
                 Topic.REVIEWS, {n: claim.place.position for n, claim in self.held.items()}
             )
@@ -58,16 +56,21 @@ class Claims:
             place.records += 1
         return records
 
-    def commit(self) -> None:
-        """For each partition: its outputs, its credit and its position, all or nothing."""
-        transactions = []
+    def commit(self, *, only_asking: bool = False) -> list[Outbox]:
+        """For each partition: its outputs, its credit and its position, all or nothing.
+
+        With `only_asking`, a partition that has no query keeps its outputs for a later commit.
+        """
+        transactions, sent = [], []
         for claim in self.held.values():
-            if claim.outbox:
+            if claim.outbox.queries if only_asking else claim.outbox.records:
                 claim.place.credit_units = claim.ledger.units
-                transactions.append(Transaction(claim.writer, claim.outbox, claim.place.encode()))
-                claim.outbox = []
+                transactions.append(Transaction(claim.writer, claim.outbox.records, claim.place.encode()))
+                sent.append(claim.outbox)
+                claim.outbox = claim.outbox.emptied()
         if transactions:
             self._bus.commit(*transactions)
+        return sent
 
     @property
     def lag(self) -> int:

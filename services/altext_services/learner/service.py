@@ -29,6 +29,8 @@ SHORTEST_CYCLE_SECONDS = 0.05
 # How long reviews may wait for the sake of close reading. Nobody waits on a replay's single predictions.
 LIVE_PATIENCE_SECONDS = 0.5
 REPLAY_PATIENCE_SECONDS = 10.0
+# A replay's batches are small for the sake of its queries. Its other outputs share a commit this often.
+REPLAY_COMMIT_SECONDS = 1.0
 
 
 @dataclass
@@ -68,6 +70,7 @@ class LearnerService:
         self._attention = Attention(settings.fixed_share, patience)
         self._idle = Timer(settings.exit_when_idle)
         self._progress = Timer(10)
+        self._full_commit = Timer(REPLAY_COMMIT_SECONDS)
         self._effort = Effort()
         self._finished = False
         self.ready = threading.Event()
@@ -129,6 +132,7 @@ class LearnerService:
             self._idle.reset()
             while self._running and membership.assigned() == partitions:
                 self._cycle(claims, learner, feed)
+            self._commit(claims, feed)
 
     def _cycle(self, claims: Claims, learner: Learner, feed: LabelFeed) -> None:
         started, cpu_started = time.monotonic(), time.process_time()
@@ -144,16 +148,13 @@ class LearnerService:
         batch = Batch(self._bus, claims)
         batch.answer(records, learner)
         batch.reject_bad_labels(feed)
-        claims.commit()
+        self._commit(claims, feed, may_hold=self._settings.wait_for_labels and len(records) == limit)
         self._attention.observe(
             len(records),
             time.monotonic() - work_started,
             batch.close_reads,
             learner.close_seconds - close_seconds,
         )
-        for query in batch.queries:
-            feed.book.add_query(query)
-        batch.report(self._metrics)
         self._show_state(claims, learner, feed)
 
         if not records:
@@ -165,10 +166,10 @@ class LearnerService:
             return
         self._idle.reset()
         if self._settings.wait_for_labels:
-            self._await_answers({query.id for query in batch.queries}, learner, feed)
+            self._await_answers(batch.asked, claims, feed)
         if len(records) < limit:
             self._stop.wait(started + SHORTEST_CYCLE_SECONDS - time.monotonic())
-        self._effort.reviews += len(batch.predicted)
+        self._effort.reviews += batch.predicted
         self._effort.close_reads += batch.close_reads
         self._effort.cpu_seconds += time.process_time() - cpu_started
         if self._progress.lap():
@@ -177,15 +178,23 @@ class LearnerService:
                 *(self._effort.reviews, len(feed.book.labels), len(feed.book.pending), claims.lag),
             )
 
+    def _commit(self, claims: Claims, feed: LabelFeed, *, may_hold: bool = False) -> None:
+        for outbox in claims.commit(only_asking=may_hold and not self._full_commit.lap()):
+            outbox.report(self._metrics)
+            for query in outbox.queries:
+                feed.book.add_query(query)
+
     def _take_labels(self, learner: Learner, feed: LabelFeed, timeout: float = 0.0) -> None:
         if feed.follow(timeout):
             self._idle.reset()
         pass_on(feed, learner)
 
-    def _await_answers(self, asked: set[str], learner: Learner, feed: LabelFeed) -> None:
+    def _await_answers(self, asked: set[str], claims: Claims, feed: LabelFeed) -> None:
         reminder = Timer(10)
-        while self._running and (unanswered := asked & feed.book.pending):
-            self._take_labels(learner, feed, POLL_SECONDS)
+        while self._running and (unanswered := (asked & feed.book.pending) - feed.misanswered):
+            if feed.follow_labels(POLL_SECONDS):
+                self._idle.reset()
+            self._commit(claims, feed, may_hold=True)
             if reminder.lap():
                 log.warning("Still waiting for %d labels. Is an oracle running?", len(unanswered))
 
