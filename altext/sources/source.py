@@ -3,7 +3,7 @@
 import hashlib
 import random
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib import metadata
 from itertools import islice
 from pathlib import Path
@@ -49,6 +49,7 @@ class Source:
         self._limit = limit
         self._text_column = column_name(text_column)
         self._label_column = column_name(label_column or "label")
+        self.columns = (self._text_column, self._label_column)
         self._required = [self._text_column, *([self._label_column] if label_column else [])]
         self.digest = name if name in BUILT_IN else _digest(self._path)
         self.shuffle_seed = seed if shuffle or name in BUILT_IN else None
@@ -82,6 +83,14 @@ class Source:
 
     def __iter__(self) -> Iterator[Row]:
         return islice(self._read() if self._shuffled is None else self._shuffled, self._limit)
+
+    def check_classes(self, allowed: Collection[str], origin: str) -> None:
+        """If there is a list of classes, it must hold every label. `origin` says where it comes from."""
+        if allowed and (unknown := self.classes.difference(allowed)):
+            raise AltextError(
+                f"{self.name} has labels that {origin} lacks, such as {min(unknown)!r}. "
+                "List them all with --classes."
+            )
 
     def lookalike_classes(self) -> list[list[str]]:
         """Groups of labels that are probably one class typed in several ways, such as Good and good."""

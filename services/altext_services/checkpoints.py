@@ -29,6 +29,8 @@ class ProducerCheckpoint(Checkpoint):
     sent: int = 0
     shuffle_seed: int | None = None
     """The order in which `sent` counts rows."""
+    columns: tuple[str, str] = ("text", "label")
+    """Where the texts and labels that were sent came from."""
 
 
 class OracleCheckpoint(Checkpoint):

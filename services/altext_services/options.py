@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from altext.errors import AltextError
 from altext.messages import Name
 from altext.settings import MAX_CLASSES, LearnerSettings
 
@@ -139,7 +140,13 @@ class LearnerOptions(LearnerSettings):
         chosen = {name: getattr(self, name) for name in LearnerSettings.model_fields}
         if self.fixed_share is None:
             del chosen["close_read"]
-        return LearnerSettings(**chosen | changes)
+        settings = LearnerSettings(**chosen | changes)
+        if unknown := settings.class_descriptions.keys() - settings.classes:
+            raise AltextError(
+                f"class_descriptions has {min(unknown)!r}, which is not one of the classes "
+                f"({', '.join(settings.classes) or 'none are given'}). Correct it, or add it to --classes."
+            )
+        return settings
 
 
 class Settings(

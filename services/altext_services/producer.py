@@ -65,11 +65,17 @@ class Producer:
                 f"This project has {place.sent} reviews of {source.name} in another order. "
                 f"To go on, use {flags}; to start afresh, use another --project."
             )
+        if place.sent and place.columns != source.columns:
+            text, label = place.columns
+            raise AltextError(
+                f"This project has {place.sent} reviews of {source.name}, with texts from the column "
+                f"{text!r} and labels from {label!r}. To read other columns, use another --project."
+            )
         if place.sent:
             log.info(
                 "This project already has %d reviews of %s; they are not sent again", place.sent, source.name
             )
-        place.shuffle_seed = source.shuffle_seed
+        place.shuffle_seed, place.columns = source.shuffle_seed, source.columns
 
     def _paced(self, rows: Iterator[Row]) -> Iterator[list[Row]]:
         """Batches, each given out when its rows are due."""

@@ -52,7 +52,10 @@ def replay(
         return running
 
     with closing(open_bus(settings, stop)) as bus, ThreadPoolExecutor() as threads:
-        _mention_earlier_work(bus)
+        checkpoints = Checkpoints(bus)
+        if not settings.classes:
+            source.check_classes(checkpoints.classes, f"the class list of the project {bus.project!r}")
+        _mention_earlier_work(bus, checkpoints)
         # No vector cache: one that an earlier replay had filled would flatter this one's speed.
         learner = LearnerService(bus, model, settings, LearnerMetrics(registry), stop)
         try:
@@ -69,8 +72,7 @@ def replay(
         return None if interrupted else _report(bus, source, effort)
 
 
-def _mention_earlier_work(bus: Bus) -> None:
-    checkpoints = Checkpoints(bus)
+def _mention_earlier_work(bus: Bus, checkpoints: Checkpoints) -> None:
     if earlier := sum(checkpoints.partition(number).predictions for number in bus.ends(Topic.REVIEWS)):
         log.warning(
             "The project %r already has %d predictions. They and its labels stand, and this run goes on "

@@ -114,6 +114,22 @@ def test_mistakes_about_the_source_are_caught_before_any_work(altext, tmp_path):
     assert not (tmp_path / ".altext").exists()
 
 
+def test_a_run_that_does_not_fit_its_project_is_refused(altext, sqlite_project, tmp_path):
+    rows = [(text, label, label) for text, label in labelled_reviews(20)]
+    run = (
+        "run",
+        write_csv(tmp_path / "a.csv", rows, ("text", "label", "mood")),
+        *SKIM,
+        *sqlite_project.flags,
+    )
+    altext.run(*run, "--classes", "good,bad", "--limit", 10)
+    assert "labels from 'label'" in altext.refusal(*run, "--label-column", "mood")
+    other = write_csv(tmp_path / "b.csv", [("Buy now", "spam")])
+    message = altext.refusal("run", other, *sqlite_project.flags)
+    assert "the class list of the project 'test' lacks, such as 'spam'" in message
+    assert len(sqlite_project.read("reviews")) == 10
+
+
 def test_a_label_cannot_become_a_spreadsheet_formula():
     labels = ["=1+1", "@x", "-2+3", "+cmd", "-1", "+1", "-", "good"]
     assert list(map(as_cell, labels)) == ["'=1+1", "'@x", "'-2+3", "'+cmd", "-1", "+1", "-", "good"]

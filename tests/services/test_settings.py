@@ -96,6 +96,11 @@ def test_a_bad_setting_is_named_with_its_origin(resolve, layers, message):
         (["simulate", "imdb", "--budget", "2"], "--budget cannot be '2'"),
         (["simulate", "imdb", "--close-read", "auto"], "cannot be auto"),
         (["simulate", "nowhere.csv"], "nowhere.csv is not a file"),
+        (["learn", "--strategy", "best"], "There is no strategy 'best'"),
+        (
+            ["learn", "--config", ROOT / "configs/example.yaml", "--classes", "negative,neutral"],
+            "class_descriptions has 'positive', which is not one of the classes (negative, neutral)",
+        ),
         (["learn", "--nonsense"], "--nonsense"),
         (["status"], "There is no project in .altext"),
     ],
@@ -123,3 +128,13 @@ def test_help_lists_the_commands_without_loading_the_heavy_libraries(altext):
     imported = {line.split("|")[-1].strip() for line in helped.stderr.splitlines()}
     assert "cyclopts" in imported
     assert not imported & {"numpy", "kafka", "sklearn", "ctranslate2"}
+
+
+@pytest.mark.parametrize(
+    "command", [["status"], ["produce", "imdb", "--limit", 1], ["oracle", "--exit-when-idle", 0.1]]
+)
+def test_only_the_learner_loads_the_numerical_libraries(altext, sqlite_project, command):
+    done = altext.run(*command, *sqlite_project.flags, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "sqlite3" in imported
+    assert not imported & {"numpy", "numba"}

@@ -82,6 +82,5 @@ def _labelled_source(name: str, settings: Settings) -> Source:
             f"{name} has no labels for the simulated oracle to answer with. Name their column with "
             "--label-column, or classify the file with 'altext produce' and 'altext learn'."
         )
-    if settings.classes and (unknown := source.classes.difference(settings.classes)):
-        raise AltextError(f"{name} has labels that --classes lacks, such as {min(unknown)!r}.")
+    source.check_classes(settings.classes, "--classes")
     return source

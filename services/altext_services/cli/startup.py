@@ -65,12 +65,19 @@ def open_source(name: str, settings: Settings) -> Source:
 
 
 def load_model(settings: Settings, threads: int) -> "TextModel":
+    from altext.stream.strategies import make_strategy
     from altext.text.model import load_text_model
 
+    # The learner would refuse these too, but only after a download and with the project made.
+    make_strategy(settings.strategy, settings.budget, settings.seed)
+    if settings.classes:
+        settings.for_learner()
     with progress_bars() as show:
         model = load_text_model(settings.model, threads=threads, progress=show)
     # What has been loaded by now stays for good, so the collector need not walk it again for every batch.
     gc.freeze()
+    # A batch makes thousands of objects that die with it; looking for cycles sooner finds them all alive.
+    gc.set_threshold(20_000)
     return model
 
 
