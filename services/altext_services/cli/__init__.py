@@ -1,6 +1,5 @@
 """The `altext` command. A user's mistake ends with one plain message and exit status 2."""
 
-import os
 import signal
 import sys
 
@@ -11,8 +10,6 @@ INTERRUPTED = 130
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # The learner's matrices are small, so more threads mostly spin, on cores that the transformer could use.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         _dispatch()
     except AltextError as error:
