@@ -10,5 +10,6 @@ RUN pip install --no-cache-dir --constraint requirements.lock ".[demo]"
 RUN useradd --uid 1000 --create-home altext && install --directory --owner altext /cache
 USER 1000
 WORKDIR /home/altext
-ENV ALTEXT_CACHE=/cache/altext HF_HOME=/cache/huggingface
+# Numba cannot keep its compiled loops beside the installed code, which root owns.
+ENV ALTEXT_CACHE=/cache/altext HF_HOME=/cache/huggingface NUMBA_CACHE_DIR=/cache/numba
 ENTRYPOINT ["altext"]

@@ -89,3 +89,12 @@ def test_the_dockerfiles_install_steps_give_a_working_command(altext, tmp_path):
     run = altext.spawn(tmp_path / "clean/bin" / entry_point, "run", "imdb", "--limit", 40, "--json").ends()
     assert json.loads(run.stdout)["reviews"] == 40
     shutil.rmtree(tmp_path / "clean")
+
+
+def test_the_compiled_loops_are_kept_in_the_learners_volume(altext, tmp_path):
+    variables = dict(pair.split("=") for pair in instructions("ENV")[0].split())
+    (volume,) = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]["learner"]["volumes"]
+    inside = Path(variables["NUMBA_CACHE_DIR"]).relative_to(volume.split(":")[1])
+    env = {"NUMBA_CACHE_DIR": str(tmp_path / inside)}
+    altext.spawn(sys.executable, "-c", "import altext.text.grams", env=env).ends()
+    assert list((tmp_path / inside).rglob("grams.extract*.nbi"))
