@@ -26,7 +26,8 @@ def vectors() -> DiskVectorCache:
 def outcome_of(name: str, trial: Trial, *, timed: bool = False) -> Outcome:
     """A timed run gets a process of its own, so that no contender finds its caches warm."""
     is_ours = name in ours.OURS
-    timed &= is_ours or name != "sentence-transformers"
+    # This peer's every run is charged the time that its vectors took.
+    timed &= name != "sentence-transformers"
     content = json.dumps([_code_digest(is_ours), name, timed, vars(trial)]).encode()
     kept = WORK / f"{hashlib.sha256(content).hexdigest()[:24]}.json"
     if not kept.exists():
@@ -47,7 +48,13 @@ def outcome_of(name: str, trial: Trial, *, timed: bool = False) -> Outcome:
 def _code_digest(is_ours: bool) -> str:
     patterns = ["benchmarks/peers.*", "altext/stream/pacing.py"]
     if is_ours:
-        patterns = ["benchmarks/ours.py", "altext/**/*.py"]
+        patterns = [
+            "benchmarks/ours.py",
+            "altext/arrays.py",
+            "altext/settings.py",
+            "altext/st*/*.py",
+            "altext/text/*.py",
+        ]
     files = sorted(file for pattern in patterns for file in ROOT.glob(pattern))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 

@@ -11,6 +11,8 @@ SMOOTHING = 2.0
 SHARPNESS = 2
 # It is blended in at full weight after this many reviews.
 ENOUGH_REVIEWS = 1000
+# With this many labels, guesses have half as much to add.
+MANY_LABELS = 5000
 # With many classes, features share counters, so that the table stays within this many.
 MOST_COUNTERS = 2**24
 FEATURE_BITS = 20
@@ -27,10 +29,6 @@ class SelfTaughtBayes:
         self._reviews = 0.0
         self._centre: Floats = self._totals
         self._spread = 1.0
-
-    @property
-    def weight(self) -> float:
-        return min(1.0, self._reviews / ENOUGH_REVIEWS)
 
     @property
     def scaled(self) -> bool:
@@ -70,13 +68,13 @@ class SelfTaughtBayes:
         """Follow the centre and spread of the evidence on new reviews, which grow with the counts."""
         if len(evidence):
             rate = min(1.0, len(evidence) / SCALE_MEMORY) if self.scaled else 1.0
-            self._centre = (1 - rate) * np.resize(self._centre, evidence.shape[1]) + rate * evidence.mean(
-                axis=0
-            )
+            before = self._centre if self.scaled else 0
+            self._centre = (1 - rate) * before + rate * evidence.mean(axis=0)
             spread = root_mean_square(evidence - self._centre)
             self._spread = ((1 - rate) * self._spread**2 + rate * spread**2) ** 0.5
 
-    def blend(self, scores: Floats, evidence: Floats) -> Floats:
-        return (scores + self.weight * (evidence - self._centre) / (self._spread + LEAST_SPREAD)) / (
-            1 + self.weight
-        )
+    def blend(self, scores: Floats, evidence: Floats, labels: int) -> Floats:
+        """Mix the ridge's scores with the evidence, brought to the same scale."""
+        weight = min(1.0, self._reviews / ENOUGH_REVIEWS) / (1 + labels / MANY_LABELS)
+        opinion = (evidence - self._centre) / (self._spread + LEAST_SPREAD)
+        return (scores + weight * opinion) / (1 + weight)

@@ -12,13 +12,14 @@ from altext.stream.bayes import SelfTaughtBayes
 from altext.stream.close_projection import CloseProjection
 from altext.stream.corpus import Corpus
 from altext.stream.parzen import Parzen
-from altext.stream.skim_projection import TYPICAL_REVIEWS, SkimProjection
+from altext.stream.skim_projection import SkimProjection
 from altext.stream.window import Example, one_hot, skimmed
 from altext.text.skim import Skimmed
 
+TYPICAL_REVIEWS = 100
 TAUGHT_REVIEWS = 600
 # The close reader gives no lessons with less say than the first of these, and all from the second.
-TEACHING = (0.4, 0.65)
+TEACHING = (0.35, 0.6)
 
 
 class Reading(NamedTuple):
@@ -54,6 +55,7 @@ class Classifier:
     def __init__(self, evidence: Evidence, corpus: Corpus, archive: Archive, bayes: SelfTaughtBayes) -> None:
         self._corpus, self._bayes = corpus, bayes
         self.classes = evidence.classes
+        self._labels = len(evidence.older) + len(evidence.window)
         window, names = evidence.window, evidence.names
         votes = one_hot(window, self.classes)
         reviews, targets = [example.review for example in window], votes
@@ -64,14 +66,14 @@ class Classifier:
         if self.close and lessons:
             taught, vectors = zip(*evidence.readings[-lessons:], strict=True)
             reviews, targets = [*reviews, *taught], np.vstack([votes, self.close.alone(np.array(vectors))])
-        self._skim = SkimProjection(corpus, reviews, targets, archive, names and names.meanings)
+        latest = corpus.latest(TYPICAL_REVIEWS) if corpus.distinct else skimmed(window)
+        self._skim = SkimProjection(corpus, latest, reviews, targets, archive, names and names.meanings)
 
         bayes.grow(self.classes)
         if not bayes.scaled:
-            typical = corpus.latest(TYPICAL_REVIEWS) if corpus.distinct else skimmed(window)
-            bayes.rescale(bayes.evidence(typical))
+            bayes.rescale(bayes.evidence(latest))
         left_out = self._skim.left_out[: len(window)]
-        points = bayes.blend(left_out, bayes.evidence(skimmed(window))) if window else left_out
+        points = bayes.blend(left_out, bayes.evidence(skimmed(window)), self._labels) if window else left_out
         self.parzen = Parzen(points, votes)
         if self.close:
             self.close.place(points)
@@ -81,7 +83,7 @@ class Classifier:
         own = self._skim.scores(self._corpus.features(batch))
         evidence = self._bayes.evidence(batch)
         self._bayes.rescale(evidence[fresh])
-        return own, self._bayes.blend(own, evidence)
+        return own, self._bayes.blend(own, evidence, self._labels)
 
 
 class CloseClassifier:

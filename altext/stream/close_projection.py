@@ -13,8 +13,8 @@ from altext.stream.window import Example, one_hot
 PENALTY = 2.0
 MOST_EXAMPLES = 5000
 CLUSTER_WEIGHT = 0.5
-CLUSTER_SHARPNESS = 2
-CLUSTER_PENALTY = 1.0
+CLUSTER_SHARPNESS = 3
+CLUSTER_PENALTY = 4.0
 
 
 class CloseProjection:
@@ -23,9 +23,8 @@ class CloseProjection:
     ) -> None:
         """Fit on examples that all have vectors, and on the vectors of recent unlabelled reviews."""
         examples = examples[-MOST_EXAMPLES:]
-        vectors = np.array([example.vector for example in examples], np.float32).reshape(
-            -1, unlabelled.shape[1]
-        )
+        vectors = np.array([example.vector for example in examples], np.float32)
+        vectors = vectors.reshape(len(examples), unlabelled.shape[1])
         # With the names in it, the centre is sensible from the first review on.
         everything = np.vstack([vectors, unlabelled, *([] if names is None else [names.mean(axis=0)])])
         self._centre = everything.mean(axis=0)
@@ -37,6 +36,7 @@ class CloseProjection:
         weights, left_out = dense_ridge(rows, targets - 1 / classes - rows @ prior, PENALTY)
         weights, left_out = weights + prior, left_out + rows @ prior
 
+        # Unlabelled reviews set the scale, unless nearly everything read so far has a label.
         reference = typical if len(typical) >= len(rows) / 4 else rows
         scale = root_mean_square(reference @ weights)
         clusters = _cluster_weights(typical, typical @ weights / scale) * CLUSTER_WEIGHT

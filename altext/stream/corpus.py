@@ -14,6 +14,7 @@ from altext.text.skim import Skimmed
 HORIZON = 20_000
 """Statistics of unlabelled reviews fade over about this many."""
 FADE = 0.85
+# The length of the static vector, beside the grams' length of one.
 MEANING_WEIGHT = 0.7
 
 
@@ -35,9 +36,8 @@ class Corpus:
 
         A flood of one text would otherwise drown every statistic.
         """
-        fresh: Mask = np.fromiter(map(self._is_new, batch.keys.tolist()), bool, batch.size) & (
-            batch.lengths > 0
-        )
+        fresh: Mask = np.fromiter(map(self._is_new, batch.keys.tolist()), bool, batch.size)
+        fresh &= batch.lengths > 0
         if not fresh.any():
             return fresh
         if self._weight > HORIZON:

@@ -7,6 +7,8 @@ from altext.speed import compiled
 
 # A float64 holds the product of this many counts, and one logarithm then serves them all.
 RUN = 24
+# A look-up is several times faster than a logarithm. Fading keeps frequencies within this table.
+LOG_OF_ONE_MORE = np.log1p(np.arange(2**15, dtype=np.float32))
 
 
 @compiled("(i4[::1], i4[::1], f4[::1], f8, f4)")
@@ -15,16 +17,18 @@ def tf_idf(
 ) -> tuple[Floats, Ints, Ints]:
     """CSR data, indices and row bounds, at unit length, of the grams that more than `least` reviews hold."""
     values, kept, kept_bounds = np.empty(len(grams), np.float32), np.empty_like(grams), np.zeros_like(bounds)
-    count, everywhere = 0, np.float32(np.log(reviews + 1))
+    count, everywhere = np.uint64(0), np.float32(np.log(reviews + 1))
     for row in range(len(bounds) - 1):
+        start = count
         for gram in grams[bounds[row] : bounds[row + 1]]:
-            kept[count], values[count] = gram, frequency[gram]
-            count += frequency[gram] > least
+            holders = frequency[np.uint32(gram)]
+            kept[count] = gram
+            values[count] = everywhere - LOG_OF_ONE_MORE[np.uint32(min(holders, len(LOG_OF_ONE_MORE) - 1))]
+            count += np.uint64(holders > least)
         squares = np.float32(0)
-        for position in range(kept_bounds[row], count):
-            values[position] = everywhere - np.log(values[position] + np.float32(1))
-            squares += values[position] * values[position]
-        values[kept_bounds[row] : count] *= np.float32(1 / (np.sqrt(squares) + TINY))
+        for value in values[start:count]:
+            squares += value * value
+        values[start:count] *= np.float32(1 / (np.sqrt(squares) + TINY))
         kept_bounds[row + 1] = count
     return values[:count], kept[:count], kept_bounds
 

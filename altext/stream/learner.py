@@ -26,6 +26,7 @@ from altext.text.skim import SkimReader
 __all__ = ["HORIZON", "Ask", "Decisions", "Learner"]
 
 READS_WHILE_IDLE = 4
+# How much novelty counts beside doubt, in choosing what to ask.
 NOVELTY_POWER = 0.5
 
 

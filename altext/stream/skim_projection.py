@@ -13,26 +13,27 @@ from altext.stream.ridge import kernel_ridge
 from altext.text.skim import Skimmed
 
 PENALTY = 1.0
-ARCHIVE_PENALTY = 0.25
-TYPICAL_REVIEWS = 100
+ARCHIVE_PENALTY = 0.5
 
 
 class SkimProjection:
     def __init__(
         self,
         corpus: Corpus,
+        latest: Skimmed,
         reviews: Sequence[Skimmed],
         targets: Floats,
         archive: Archive,
         names: Floats | None,
     ) -> None:
-        """Fit on reviews and their class probabilities, starting from what the archive and names say."""
+        """Fit on reviews and their class probabilities, starting from what the archive and names say.
+
+        The `latest` reviews of the stream set the scale of the scores.
+        """
         self._archive, self._names = archive.weights, None
         self._weights: Weights | None = None
         self._scale = 1.0
-        typical = corpus.features(
-            corpus.latest(TYPICAL_REVIEWS) if corpus.distinct else Skimmed.join(reviews)
-        )
+        typical = corpus.features(latest)
         rows = corpus.features(Skimmed.join(reviews)) if reviews else None
         self._classes = targets.shape[1]
         if names is not None and archive.weights is None:

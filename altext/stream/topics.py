@@ -10,11 +10,13 @@ from altext.arrays import TINY, Floats, unit_rows
 from altext.stream.features import Columns
 
 TOPICS = 12
+# Carrying a few more than are used lets a rising theme overtake an old one.
 SPARE_TOPICS = 4
 SAMPLE = 4000
 FIRST_UPDATE = 400
 GROWTH = 2
 LONGEST_WAIT = 10_000
+# A gram takes part if more reviews hold it than both of these.
 LEAST_FREQUENCY = 4.0
 LEAST_SHARE = 0.003
 ITERATIONS = 1

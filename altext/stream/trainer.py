@@ -17,9 +17,10 @@ from altext.text.skim import Skimmed
 
 # A refit is cubic in the window, so it waits until this share of what it rests on is new.
 LABEL_GROWTH = 0.04
-LABEL_GROWTH_PER_GRAM = 3e-7
 READING_GROWTH = 0.15
 REVIEW_GROWTH = 0.5
+# Many long texts make a refit dearer still, and it then waits for more labels.
+LABEL_GROWTH_PER_GRAM = 6e-7
 MOST_READINGS = 1500
 
 
@@ -99,7 +100,7 @@ class Trainer:
         return (
             self.classifier is None
             or self._outdated
-            or self._new_labels > min(growth * len(self.window), self.window.size / 4)
+            or self._new_labels > min(growth * len(self.window), self.window.size / 3)
             or self._new_readings > READING_GROWTH * max(len(self._readings), len(self.window) / 2)
             or new_reviews > REVIEW_GROWTH * min(self._reviews_at_fit, HORIZON)
         )

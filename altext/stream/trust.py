@@ -12,7 +12,7 @@ from altext.arrays import TINY, Floats, Mask, softmax
 SAYS = np.linspace(0, 0.9, 19)
 # The say to expect, by the share of tokens that are fragments or unknown. English has up to a fifth.
 FRAGMENT_SHARES = (0.25, 0.4)
-EXPECTED_SAYS = (0.7, 0.1)
+EXPECTED_SAYS = (0.65, 0.1)
 PRIOR_SPREAD = 0.15
 SHARPNESS = 1.0
 LABEL_FADE = 0.998
