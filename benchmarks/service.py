@@ -5,15 +5,18 @@ import re
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from altext.messages import Prediction, Review
 from altext_services.bus import open_bus
-from altext_services.bus.contract import Topic
+from altext_services.bus.contract import STALL_SECONDS, Topic
 from altext_services.options import BusOptions
 from local_kafka.broker import free_port, loopback_settings, running_broker
 
@@ -51,18 +54,27 @@ def backlog_rate(bus: str, budget: str) -> None:
 
 
 def latency(bus: str, rate: int, reviews: int) -> None:
-    """From the moment that a review is written to the moment that its prediction is."""
+    """From the moment that a review is sent to the moment that a reader has its committed prediction."""
     project = "latency"
     where = ["--bus", bus, "--project", project]
-    with serving("oracle", *where), serving("learn", *where, "--close-read", "0"):
-        altext("produce", "imdb", *where, "--rate", str(rate), "--limit", str(reviews))
-        while json.loads(altext("status", *where, "--json").stdout)["predictions"] < reviews:
-            pass
-    with closing(open_bus(BusOptions(bus=bus, project=project), threading.Event())) as log:
-        sent, predicted = (
-            {json.loads(record.value or b"")["id"]: record.time for record in log.records(topic)}
-            for topic in (Topic.REVIEWS, Topic.PREDICTIONS)
+    predicted: dict[str, float] = {}
+    with (
+        serving("oracle", *where),
+        serving("learn", *where, "--close-read", "0"),
+        closing(open_bus(BusOptions(bus=bus, project=project), threading.Event())) as log,
+        closing(log.reader(Topic.PREDICTIONS)) as predictions,
+        ThreadPoolExecutor() as threads,
+    ):
+        producer = threads.submit(
+            altext, "produce", "imdb", *where, "--rate", str(rate), "--limit", str(reviews)
         )
+        while len(predicted) < reviews:
+            records = predictions.read(timeout=STALL_SECONDS)
+            if not records:
+                producer.result()
+                raise SystemExit(f"Only {len(predicted)} of {reviews} reviews were predicted.")
+            predicted |= dict.fromkeys((Prediction.decode(each.value).id for each in records), time.time())
+        sent = {str(Review.decode(each.value).id): each.time for each in log.records(Topic.REVIEWS)}
     half, most, worst = 1000 * np.percentile([predicted[id] - sent[id] for id in sent], [50, 99, 100])
     print(f"{rate} a second: median {half:.0f} ms, 99% {most:.0f} ms, worst {worst:.0f} ms")
 
