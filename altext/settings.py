@@ -21,7 +21,7 @@ class LearnerSettings(BaseModel):
     """How many of the latest labels the Parzen classifier keeps."""
     close_read: float = Field(default=0.25, ge=0, le=1)
     """Share of reviews that the transformer reads, from 0 to 1."""
-    model: str = DEFAULT_MODEL
+    model: str = Field(default=DEFAULT_MODEL, min_length=1)
     """A BERT-family text model: a Hugging Face name, a folder, or 'multilingual'."""
     classes: tuple[str, ...] = ()
     """The classes, if known. Their names give predictions before the first label."""

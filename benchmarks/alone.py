@@ -26,7 +26,7 @@ from benchmarks.scores import score
 from benchmarks.service import on_kafka
 from benchmarks.streams import SPEED_STREAM, labelled_rows
 
-SEEDS = 10
+SEEDS = 8
 LONG_STREAM, SPAN = 250_000, 25_000
 
 

@@ -29,7 +29,7 @@ SHARES = (0, 0.25, 1)
 OURS = {
     **{f"altext {share}": Setup(share) for share in (0, 0.05, 0.25, 1)},
     **{f"altext {share}, random": Setup(share, strategy="random") for share in SHARES},
-    **{f"altext {share}, half the labels": Setup(share, labels=0.5) for share in SHARES},
+    "altext 0.25, half the labels": Setup(0.25, labels=0.5),
     **{f"altext {share}, names": Setup(share, names=True) for share in SHARES},
 }
 

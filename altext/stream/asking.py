@@ -1,11 +1,12 @@
 """Turn a strategy's wishes into queries, within the ledgers' credit."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from altext.arrays import Floats, Mask
+from altext.messages import Reason
 from altext.settings import LearnerSettings
 from altext.stream.ledger import Ledger
 from altext.stream.strategies import make_strategy
@@ -16,8 +17,6 @@ AUDIT_SHARE = 0.1
 # Audits begin after this many labels, and this many for each class: until then each label is too precious.
 LABELS_BEFORE_AUDITS = 80
 LABELS_BEFORE_AUDITS_PER_CLASS = 5
-
-Reason = Literal["warm-up", "strategy", "audit"]
 
 
 class Ask(NamedTuple):

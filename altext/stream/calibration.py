@@ -5,7 +5,6 @@ import numpy as np
 from altext.arrays import TINY, Floats, softmax
 
 POWERS = np.geomspace(0.3, 4, 25)
-PRIOR_POWER = 1.15
 PRIOR_SPREAD = 0.3
 FADE = 0.998
 # One wrong label must not be able to sink a confident model.
@@ -26,5 +25,5 @@ class Calibration:
         self._log_likelihood = FADE * self._log_likelihood + np.log(likelihood)
 
     def apply(self, probabilities: Floats) -> Floats:
-        posterior = softmax(self._log_likelihood - np.log(POWERS / PRIOR_POWER) ** 2 / (2 * PRIOR_SPREAD**2))
+        posterior = softmax(self._log_likelihood - np.log(POWERS) ** 2 / (2 * PRIOR_SPREAD**2))
         return softmax(float(posterior @ POWERS) * np.log(probabilities + TINY))

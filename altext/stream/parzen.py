@@ -1,6 +1,7 @@
 """The Parzen window classifier that makes every prediction, in the space of class scores."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,10 +9,11 @@ from altext.arrays import Floats, softmax
 
 BANDWIDTH = 0.5
 # The scores' own opinion counts as this many labels, and so decides where the window is thin.
-PRIOR_LABELS = 10
+PRIOR_LABELS = 40
 SLOPE = 2.0
-# Chosen labels are a noisy guide to the class shares, so each class starts with this many.
-SHARE_PRIOR = 5
+OFFSET_PENALTY = 2
+OFFSET_STEPS = 8
+LONGEST_STEP = 0.5
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,18 @@ class Parzen:
         return counts
 
     def probabilities(self, scores: Floats) -> Floats:
-        prior = softmax(SLOPE * scores + np.log(self.votes.sum(axis=0) + SHARE_PRIOR))
+        prior = softmax(SLOPE * scores + self._offsets)
         counts = self.counts(scores) + PRIOR_LABELS * prior
         probabilities: Floats = counts / counts.sum(axis=1, keepdims=True)
         return probabilities
+
+    @cached_property
+    def _offsets(self) -> Floats:
+        """Scores are centred on the stream, so a rare class needs an offset: a logistic fit on the window."""
+        labels, offsets = self.votes.sum(axis=0), np.zeros(self.votes.shape[1], np.float32)
+        for _ in range(OFFSET_STEPS):
+            chances = softmax(SLOPE * self.points + offsets)
+            gradient = labels - chances.sum(axis=0) - OFFSET_PENALTY * offsets
+            curvature = 2 * (chances * (1 - chances)).sum(axis=0) + OFFSET_PENALTY
+            offsets += np.clip(gradient / curvature, -LONGEST_STEP, LONGEST_STEP)
+        return offsets
