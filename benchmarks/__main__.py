@@ -11,7 +11,7 @@ from benchmarks.ours import OURS
 from benchmarks.peers import PEERS
 from benchmarks.runner import WORK, outcome_of
 from benchmarks.scores import mean_score, score
-from benchmarks.streams import BUILT_IN, SPEED_STREAM, Stream, streams_in
+from benchmarks.streams import BUILT_IN, MANY_CLASSES, SPEED_STREAM, Stream, streams_in
 
 SLOW_PEERS = ("textbook", "sentence-transformers")
 TIMED_RUNS = 3
@@ -21,8 +21,10 @@ def measure_accuracy(names: list[str], streams: list[Stream], seeds: int) -> rep
     scores: report.Scores = {name: {} for name in names}
     for stream in streams:
         trials = [stream.trial(seed) for seed in range(seeds)]
+        # With many classes, the textbook strategy takes over a tenth of a second for each review.
+        many_classes = len(trials[0].classes) > MANY_CLASSES
         for name in names:
-            if not (stream.long and name in SLOW_PEERS):
+            if not (stream.long and name in SLOW_PEERS) and not (many_classes and name == "textbook"):
                 print(f"Scoring {name} on {stream.name}", file=sys.stderr)
                 # The textbook loop is slow, and guesses no better under one seed than another.
                 own = trials[:1] if name == "textbook" else trials

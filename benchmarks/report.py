@@ -15,11 +15,10 @@ NAMES = ", names"
 
 
 def table(scores: Scores, rates: Rates, streams: list[str], timed: list[str]) -> str:
-    """Markdown. The mean is over the streams that every contender ran."""
-    common = [stream for stream in streams if all(stream in row for row in scores.values())]
+    """Markdown. The mean is over all streams, so a contender that skipped one has none."""
 
     def average(name: str) -> float:
-        return mean(scores[name][stream].accuracy for stream in common)
+        return mean(score.accuracy for score in scores[name].values())
 
     header = ["", *streams, "mean", "gain from names", "worst ECE", *(f"rate, {stream}" for stream in timed)]
     lines = [header, ["---", *["---:"] * (len(header) - 1)]]
@@ -30,7 +29,7 @@ def table(scores: Scores, rates: Rates, streams: list[str], timed: list[str]) ->
                 [
                     name,
                     *(f"{row[stream].accuracy:.3f}" if stream in row else "" for stream in streams),
-                    f"{average(name):.3f}",
+                    f"{average(name):.3f}" if len(row) == len(streams) else "",
                     f"{average(name + NAMES) - average(name):+.3f}" if name + NAMES in scores else "",
                     f"{max(score.calibration_error for score in row.values()):.3f}",
                     *(

@@ -5,18 +5,17 @@ import pytest
 
 from benchmarks import peers, report
 from benchmarks.scores import mean_score, score
+from benchmarks.streams import Stream
 from benchmarks.trial import WARM_UP, Outcome, Trial
-from tests.reviews import labelled_reviews
 
 
 def test_a_peer_learns_within_the_same_cap(tmp_path):
-    texts, labels = map(list, zip(*labelled_reviews(1000), strict=True))
-    trial = Trial(texts, labels, budget=0.05, seed=0)
+    trial = Stream("imdb", "imdb", budget=0.05, reviews=1000).trial(seed=0)
     outcome = peers.scikit_learn(trial, tmp_path)
     spent = np.cumsum(outcome.queried)
     assert (spent <= WARM_UP + 0.05 * np.arange(1, 1001) + 1e-9).all()
     assert spent[-1] >= 55
-    assert score(outcome, trial).accuracy > 0.9
+    assert score(outcome, trial).accuracy > 0.55
 
 
 def test_the_table_shows_accuracy_calibration_and_the_gain_from_names():

@@ -9,7 +9,7 @@ from altext.stream.trust import Trust
 @pytest.mark.parametrize(
     ("text", "trusted"),
     [
-        ("The waiter was friendly, and the dumplings tasted unforgettable.", True),
+        ("The waiter was friendly, and the soup was as good as we remembered.", True),
         ("Die Bedienung war freundlich, und die Knödel schmeckten unvergesslich.", False),
         ("อาหารอร่อยมาก พนักงานบริการดี", False),
     ],
