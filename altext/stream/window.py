@@ -10,7 +10,7 @@ from altext.arrays import Floats
 from altext.text.skim import Skimmed
 
 # Beyond this, the oldest labels stay in the log but leave the model, so that memory is bounded.
-MOST_LABELS = 50_000
+MOST_LABELS = 20_000
 
 
 @dataclass(eq=False, slots=True)
