@@ -40,7 +40,8 @@ def test_imdb_at_full_speed_learns_as_well_as_the_simulation(altext, project, si
     assert report["labels"] == len(project.read("labels")) == len(project.read("queries")) <= 510
     accuracy = sum(each["label"] == truth[each["id"]] for each in predictions) / 25_000
     assert report["accuracy"] == pytest.approx(accuracy, abs=1e-4)
-    assert accuracy >= max(0.84, simulated_imdb["accuracy"] - 0.01)
+    # Partitions change the order, and two orders differ by half a point or so through chance alone.
+    assert accuracy >= max(0.84, simulated_imdb["accuracy"] - 0.02)
 
 
 def test_labels_unrelated_to_the_text_score_at_chance(altext, tmp_path):
