@@ -1,69 +1,70 @@
-"""A CSV file with a header, read strictly: what cannot be understood is an error, never a guess."""
+"""What every format is read into: numbered records of named cells."""
 
-import csv
-import gzip
-import zlib
-from collections.abc import Iterator
-from pathlib import Path
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
 from altext.errors import AltextError
-from altext.messages import MAX_TEXT_CHARACTERS
+
+SAMPLE_ROWS = 1000
+NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
+DATE = re.compile(r"\d{1,4}[-/. ](\d{1,2}|[A-Z][a-z]{2,8})[-/. ]\d{2,4}([T ,]+\d[\w:.+\- ]{0,30})?")
+
+Cells = dict[str, Any]
+Item = TypeVar("Item")
 
 
-def read_table(path: Path, required: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row that is not blank, with its line number. Column names are trimmed and in lower case."""
-    open_text = gzip.open if path.suffix.lower() == ".gz" else open
-    line = 0
-    try:
-        with open_text(path, "rt", encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file, strict=True, skipinitialspace=True)
-            header: list[str] = []
-            for cells in reader:
-                first_line, line = line + 1, reader.line_num
-                if not any(map(str.strip, cells)):
-                    continue
-                if not header:
-                    header = _checked_header(path, cells, required)
-                elif len(cells) < len(header) or any(map(str.strip, cells[len(header) :])):
-                    raise AltextError(
-                        f"{path}, line {first_line}: {len(cells)} cells under a header of {len(header)}. "
-                        "A text that holds a comma or a line break must be in double quotes."
-                    )
-                # Files that were joined end to end repeat their header.
-                elif column_name(cells[0]) != header[0] or _names(cells) != header:
-                    yield first_line, dict(zip(header, cells, strict=False))
-    except UnicodeDecodeError:
-        raise AltextError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
-    except csv.Error as error:
-        raise AltextError(
-            f"{path}, line {line + 1}: {error}. Close every quoted cell, double the quotes inside it, "
-            f"and keep it under {MAX_TEXT_CHARACTERS:,} characters."
-        ) from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise AltextError(f"Cannot read {path}: {error}") from None
+class Skip(NamedTuple):
+    """A record that holds no review."""
+
+    reason: str
+    fault: str | None = None
+    """If the record is broken, what is wrong and how to mend it."""
 
 
-def column_name(cell: str) -> str:
-    return cell.strip().lstrip("\ufeff").lower()
+Record = tuple[int, Cells | Skip]
 
 
-def _names(cells: list[str]) -> list[str]:
-    names = [column_name(cell) for cell in cells]
-    while names and not names[-1]:
-        names.pop()
-    return names
+@dataclass
+class Table:
+    format: str
+    """In words, for the user."""
+    records: Callable[[], Iterator[Record]]
+    """Reads from the start. Each record comes with its place in the file."""
+    sample: list[Cells]
+    """The first records, from which the columns are chosen."""
+    header: list[str] | None = None
+    """The columns, unless each record names its own."""
+    unit: str = "line"
+    """What a record's place counts."""
+    notes: list[str] = field(default_factory=list)
 
 
-def _checked_header(path: Path, cells: list[str], required: list[str]) -> list[str]:
-    header = _names(cells)
-    for name in header:
-        if name and header.count(name) > 1:
-            raise AltextError(f"{path} has two columns named {name!r}. Rename one.")
-    for name in required:
-        if name not in header:
-            found = ", ".join(repr(column[:40]) for column in header[:10])
-            raise AltextError(
-                f"{path} has no column named {name!r}; its first row holds {found}. Give a comma-separated "
-                "file that starts with a header, and name its columns with --text-column and --label-column."
-            )
-    return header
+def first_few(items: Iterable[Item]) -> list[Item]:
+    """The start of a file may end in mid-record. A real fault is met again when all of it is read."""
+    taken: list[Item] = []
+    with suppress(AltextError):
+        taken.extend(islice(items, SAMPLE_ROWS))
+    return taken
+
+
+def sample_of(records: Iterable[Record]) -> list[Cells]:
+    return [cells for _, cells in first_few(records) if not isinstance(cells, Skip)]
+
+
+def as_text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, list) and len(cell) < 2:
+        return as_text(cell[0]) if cell else ""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    is_missing = cell is None or cell != cell
+    return "" if is_missing else str(cell)
+
+
+def is_figure(text: str) -> bool:
+    return bool(NUMBER.fullmatch(text) or DATE.fullmatch(text))

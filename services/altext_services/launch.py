@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from prometheus_client import CollectorRegistry
 
 from altext.sources import Source
+from altext.sources.seeds import Seeds
 from altext_services.bus import open_bus
 from altext_services.metrics import LearnerMetrics, OracleMetrics, ProducerMetrics
 from altext_services.options import Settings
@@ -16,10 +17,18 @@ if TYPE_CHECKING:
     from altext.text.model import TextModel
 
 
-def produce(source: Source, settings: Settings, registry: CollectorRegistry, stop: threading.Event) -> None:
+def produce(
+    source: Source,
+    seeds: Seeds | None,
+    settings: Settings,
+    registry: CollectorRegistry,
+    stop: threading.Event,
+) -> None:
+    from altext_services.intake import take_in
     from altext_services.producer import Producer
 
     with closing(open_bus(settings, stop)) as bus:
+        take_in(bus, source, seeds, settings.classes, stop)
         Producer(bus, source, settings.rate, ProducerMetrics(registry), stop).run()
 
 

@@ -2,14 +2,21 @@
 
 import logging
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
+from pathlib import Path
+
+from pydantic import JsonValue
+from pydantic_core import from_json
 
 from altext.errors import AltextError
-from altext.messages import Review, Truth
+from altext.messages import MAX_NAME_CHARACTERS, Id, Message, Name, Review
+from altext.results.layout import meta_of
 from altext.sources import Row, Source
+from altext.sources.spool import encoded
+from altext.sources.table import as_text
+from altext_services.batches import arriving, paced
 from altext_services.bus.contract import Bus, Outgoing, Topic, Transaction
 from altext_services.checkpoints import Checkpoints, ProducerCheckpoint
 from altext_services.lifecycle import Timer, keep_trying
@@ -17,10 +24,22 @@ from altext_services.metrics import ProducerMetrics
 
 log = logging.getLogger(__name__)
 
-# The Kafka client buffers without limit, and a transaction must end well within its timeout.
-BATCH_ROWS = 2000
-BATCH_CHARACTERS = 4_000_000
-TICK_SECONDS = 0.05
+PRODUCER, SEEDS = "producer-", "seeds-"
+
+
+class Place(ProducerCheckpoint):
+    label_map: str | None = None
+    path: str | None = None
+    """Where the file was, so that no export overwrites it. Checkpoints from before it was kept have none."""
+
+
+class OwnLabel(Message):
+    """A record on `truth`. One with no `label` is there for exports alone, and the oracle passes over it."""
+
+    id: Id
+    label: Name | None
+    cells: dict[str, JsonValue] | None = None
+    """The label's column and cell as the file has them, unless that is just `label` again."""
 
 
 class Producer:
@@ -32,66 +51,89 @@ class Producer:
         self._rate = rate
         self._metrics = metrics
         self._stop = stop
+        # A pipe cannot be read again, so these outlive a failure of the bus.
+        self._batches: Iterator[list[Row]] | None = None
+        self._in_doubt: list[Row] = []
+        self._sent = 0
 
     def run(self) -> None:
         keep_trying("producer", self._send_the_rest, self._stop)
 
     def _send_the_rest(self) -> None:
         source = self._source
-        with closing(self._bus.writer(f"producer-{source.digest}")) as writer:
-            place = Checkpoints(self._bus).get(writer.name, ProducerCheckpoint)
-            self._resume(place)
+        with closing(self._bus.writer(PRODUCER + source.digest)) as writer:
+            place = Checkpoints(self._bus).get(writer.name, Place)
+            if self._batches is None:
+                self._resume(place)
+                rows = arriving(source) if source.live else islice(source, place.sent, None)
+                self._batches, self._sent = paced(rows, self._rate, self._stop), place.sent
+            self._describe_source(place)
+            self._confirm(place.sent)
             partitions = len(self._bus.ends(Topic.REVIEWS))
             progress = Timer(5)
-            for batch in self._paced(islice(source, place.sent, None)):
-                records = []
-                for number, row in enumerate(batch, place.sent):
-                    review = Review(text=row.text, id=row.id, meta={"id": row.own_id} if row.own_id else None)
-                    records.append(Outgoing(Topic.REVIEWS, number % partitions, review.encode()))
-                    if row.label is not None:
-                        records.append(Outgoing(Topic.TRUTH, 0, Truth(id=row.id, label=row.label).encode()))
+            while batch := self._in_doubt or next(self._batches, []):
+                self._in_doubt = batch
+                records = [
+                    record
+                    for number, row in enumerate(batch, place.sent)
+                    for record in self._records(row, number % partitions)
+                ]
                 place.sent += len(batch)
                 self._bus.commit(Transaction(writer, records, place.encode()))
-                self._metrics.reviews.inc(len(batch))
+                self._confirm(place.sent)
+                if not source.live and place.sent >= len(source):
+                    break
                 if progress.lap():
-                    log.info("Sent %d of %d reviews", place.sent, len(source))
+                    log.info("Sent %d%s reviews", place.sent, "" if source.live else f" of {len(source)}")
             log.info("%d reviews of %s are on the bus", place.sent, source.name)
 
-    def _resume(self, place: ProducerCheckpoint) -> None:
+    def _confirm(self, sent: int) -> None:
+        self._metrics.reviews.inc(sent - self._sent)
+        self._in_doubt, self._sent = self._in_doubt[sent - self._sent :], sent
+
+    def _records(self, row: Row, partition: int) -> Iterator[Outgoing]:
+        columns = self._source.columns
+        time = (row.meta or {}).get(columns.time or "")
+        if type(time) not in (int, float):
+            time = as_text(time).strip()[:MAX_NAME_CHARACTERS] or None
+        review = Review(text=row.text, id=row.id, time=time, meta=meta_of(row, self._source))
+        yield Outgoing(Topic.REVIEWS, partition, review.encode())
+        if row.label is not None or as_text(row.label_cell).strip():
+            cells = {columns.label: row.label_cell}
+            own = None if cells == {"label": row.label} else from_json(encoded(cells))
+            yield Outgoing(Topic.TRUTH, 0, OwnLabel(id=row.id, label=row.label, cells=own).encode())
+
+    def _describe_source(self, place: Place) -> None:
         source = self._source
-        if place.sent and place.shuffle_seed != source.shuffle_seed:
+        place.shuffle_seed, place.label_map = source.shuffle_seed, source.settings.label_map
+        place.columns = source.columns.text.lower(), (source.columns.label or "").lower()
+        place.path = path_of(source)
+
+    def _resume(self, place: Place) -> None:
+        if not place.sent:
+            return
+        source, now = self._source, Place()
+        self._describe_source(now)
+        have = f"This project has {place.sent} reviews of {source.name}"
+        if place.shuffle_seed != now.shuffle_seed:
             flags = "no --shuffle" if place.shuffle_seed is None else f"--shuffle --seed {place.shuffle_seed}"
             raise AltextError(
-                f"This project has {place.sent} reviews of {source.name} in another order. "
-                f"To go on, use {flags}; to start afresh, use another --project."
+                f"{have} in another order. To go on, use {flags}; to start afresh, use another --project."
             )
-        if place.sent and place.columns != source.columns:
-            text, label = place.columns
+        text, label = place.columns
+        # Older checkpoints say 'label' for a file that was sent without labels.
+        unstated = place.path is None and label == "label" and not source.columns.named(label)
+        if text != now.columns[0] or (label != now.columns[1] and not unstated):
             raise AltextError(
-                f"This project has {place.sent} reviews of {source.name}, with texts from the column "
-                f"{text!r} and labels from {label!r}. To read other columns, use another --project."
+                f"{have}, with texts from the column {text!r} and labels from {label or 'none'!r}. "
+                "To read other columns, use another --project."
             )
-        if place.sent:
-            log.info(
-                "This project already has %d reviews of %s; they are not sent again", place.sent, source.name
-            )
-        place.shuffle_seed, place.columns = source.shuffle_seed, source.columns
+        if place.label_map != now.label_map:
+            flag = f"--label-map {place.label_map}" if place.label_map else "no --label-map"
+            raise AltextError(f"{have}, read with {flag}. To change that, use another --project.")
+        log.info("%s; they are not sent again", have)
 
-    def _paced(self, rows: Iterator[Row]) -> Iterator[list[Row]]:
-        """Batches, each given out when its rows are due."""
-        started, taken = time.monotonic(), 0
-        following = next(rows, None)
-        while following and not self._stop.is_set():
-            tick = time.monotonic()
-            due = BATCH_ROWS if self._rate is None else 1 + int((tick - started) * self._rate) - taken
-            batch: list[Row] = []
-            characters = 0
-            while following and len(batch) < min(due, BATCH_ROWS) and characters < BATCH_CHARACTERS:
-                batch.append(following)
-                characters += len(following.text)
-                following = next(rows, None)
-            if batch:
-                taken += len(batch)
-                yield batch
-            if self._rate is not None and len(batch) == due:
-                self._stop.wait(tick + TICK_SECONDS - time.monotonic())
+
+def path_of(source: Source) -> str:
+    path = Path(source.name)
+    return str(path.resolve()).encode(errors="replace").decode() if path.exists() else ""

@@ -2,21 +2,22 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 
 from prometheus_client import CollectorRegistry
 
-from altext.messages import Prediction
+from altext.messages import Prediction, Query, Truth
 from altext.sources import Source
+from altext.sources.seeds import Seeds
 from altext.study.scoring import Report, Scoreboard
-from altext.text.identity import text_id
 from altext.text.model import TextModel
 from altext_services import launch
 from altext_services.bus import open_bus
 from altext_services.bus.contract import Bus, Topic
 from altext_services.checkpoints import Checkpoints
+from altext_services.intake import take_in
 from altext_services.learner.service import Effort, LearnerService
 from altext_services.metrics import LearnerMetrics
 from altext_services.options import Settings
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 
 def replay(
     source: Source,
+    seeds: Seeds | None,
     model: TextModel,
     settings: Settings,
     registry: CollectorRegistry,
@@ -43,7 +45,7 @@ def replay(
         while not (learner.ready.wait(0.05) or stop.is_set()):
             pass
         if not stop.is_set():
-            launch.produce(source, settings, registry, stop)
+            launch.produce(source, None, settings, registry, stop)
             learner.input_complete.set()
 
     def start(service: Callable[[], None]) -> Future[None]:
@@ -52,10 +54,8 @@ def replay(
         return running
 
     with closing(open_bus(settings, stop)) as bus, ThreadPoolExecutor() as threads:
-        checkpoints = Checkpoints(bus)
-        if not settings.classes:
-            source.check_classes(checkpoints.classes, f"the class list of the project {bus.project!r}")
-        _mention_earlier_work(bus, checkpoints)
+        take_in(bus, source, seeds, settings.classes, stop)
+        _mention_earlier_work(bus, Checkpoints(bus))
         # No vector cache: one that an earlier replay had filled would flatter this one's speed.
         learner = LearnerService(bus, model, settings, LearnerMetrics(registry), stop)
         try:
@@ -84,22 +84,23 @@ def _mention_earlier_work(bus: Bus, checkpoints: Checkpoints) -> None:
 def _report(bus: Bus, source: Source, effort: Effort) -> Report:
     """Score what the log holds about this source, in the source's order, earlier runs included."""
     made = {
-        prediction.id: (prediction.label, prediction.queried)
+        prediction.id: prediction.label
         for prediction in readable(bus.records(Topic.PREDICTIONS), Prediction)
         if prediction.id.startswith(source.digest)
     }
-    labelled = read_label_book(bus, Checkpoints(bus)).labels
-    truths, predicted, labels = [], [], 0
-    for row in source:
-        label, queried = made.get(row.id, (None, False))
-        truths.append(row.label)
-        predicted.append(label)
-        labels += queried and text_id(row.text) in labelled
+    truths: dict[str, str | None]
+    if source.live:
+        sent = readable(bus.records(Topic.TRUTH), Truth)
+        truths = {truth.id: truth.label for truth in sent if truth.id in made}
+        reviews: Container[str] = made
+    else:
+        reviews = truths = {row.id: row.label for row in source}
+    asked = {query.id for query in readable(bus.records(Topic.QUERIES), Query) if query.review in reviews}
     scores = Scoreboard()
-    scores.add(truths, predicted)
+    scores.add(truths.values(), map(made.get, truths))
     return Report(
         reviews=len(source),
-        labels=labels,
+        labels=len(asked & read_label_book(bus, Checkpoints(bus)).labels.keys()),
         accuracy=scores.accuracy,
         final_accuracy=scores.final_accuracy,
         macro_f1=scores.macro_f1,

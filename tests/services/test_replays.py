@@ -6,8 +6,8 @@ import random
 import signal
 
 import pytest
-
 from altext_services.cli.predictions_file import as_cell
+
 from tests.harness import Commands, write_csv
 from tests.reviews import labelled_reviews
 

@@ -1,5 +1,6 @@
 """The `altext` command. A user's mistake ends with one plain message and exit status 2."""
 
+import io
 import signal
 import sys
 
@@ -10,6 +11,9 @@ INTERRUPTED = 130
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A review may hold letters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _dispatch()
     except AltextError as error:

@@ -2,11 +2,15 @@
 
 from contextlib import closing
 from importlib import metadata
+from pathlib import Path
+from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
 from altext_services.cli.flags import (
     DemoFlags,
+    ExportFlags,
+    InspectFlags,
     LearnFlags,
     OracleFlags,
     ProduceFlags,
@@ -14,6 +18,12 @@ from altext_services.cli.flags import (
     SimulateFlags,
     StatusFlags,
 )
+from altext_services.options import SourceOptions
+
+SourceName = Annotated[
+    str,
+    Parameter(help="A file or folder of reviews, - for standard input, imdb, or rotten-tomatoes."),
+]
 
 app = App(
     name="altext",
@@ -34,26 +44,21 @@ def demo(*, flags: DemoFlags | None = None) -> None:
     flags = flags or DemoFlags()
     settings = flags.settings(limit=flags.limit, close_read=0.25)
     # Variables that describe the user's own project and files do not apply to the demo's.
-    own: dict[str, object] = {
+    own = SourceOptions().model_dump(exclude={"seed", "limit"})
+    own |= {
         "project": "demo",
         "classes": flags.classes,
-        "text_column": "text",
-        "label_column": None,
+        "class_descriptions": {},
+        "delay": 0,
+        "label_noise": 0,
     }
-    own |= {"class_descriptions": {}, "delay": 0, "label_noise": 0}
     with TemporaryDirectory(prefix="altext-demo-") as folder:
         watch_replay("imdb", settings.model_copy(update=own | {"bus": folder}), flags.as_json, demo=True)
 
 
 @app.command(sort_key=1)
-def run(source: str, /, *, flags: RunFlags | None = None) -> None:
-    """Replay a labelled source through producer, learner and simulated oracle on the bus.
-
-    Parameters
-    ----------
-    source
-        imdb, rotten-tomatoes, or a CSV file with the columns text and label.
-    """
+def run(source: SourceName, /, *, flags: RunFlags | None = None) -> None:
+    """Replay a labelled source through producer, learner and simulated oracle on the bus."""
     from altext_services.cli.experiments import watch_replay
 
     flags = flags or RunFlags()
@@ -61,36 +66,27 @@ def run(source: str, /, *, flags: RunFlags | None = None) -> None:
 
 
 @app.command(sort_key=2)
-def simulate(source: str, /, *, flags: SimulateFlags | None = None) -> None:
-    """Run the same learner with no bus. The same seed gives the same result.
-
-    Parameters
-    ----------
-    source
-        imdb, rotten-tomatoes, or a CSV file with the columns text and label.
-    """
+def simulate(source: SourceName, /, *, flags: SimulateFlags | None = None) -> None:
+    """Run the same learner with no bus. The same seed gives the same result."""
     from altext_services.cli.experiments import watch_simulation
 
     flags = flags or SimulateFlags()
-    watch_simulation(source, flags.settings(), flags.predictions, flags.as_json)
+    watch_simulation(source, flags.settings(), flags.predictions, flags.plot, flags.as_json)
 
 
 @app.command(sort_key=3)
-def produce(source: str, /, *, flags: ProduceFlags | None = None) -> None:
-    """Send a source's reviews to the bus, going on from where an earlier producer stopped.
-
-    Parameters
-    ----------
-    source
-        imdb, rotten-tomatoes, or a CSV file with a text column.
-    """
+def produce(source: SourceName, /, *, flags: ProduceFlags | None = None) -> None:
+    """Send a source's reviews to the bus, going on from where an earlier producer stopped."""
     from altext_services import launch
-    from altext_services.cli.startup import open_source, service
+    from altext_services.cli.sources import announce, open_source, sum_up
+    from altext_services.cli.startup import service
 
     settings = (flags or ProduceFlags()).settings()
     with service(settings) as (registry, stop):
-        rows = open_source(source, settings)
-        launch.produce(rows, settings, registry, stop.on_signals())
+        rows, seeds = open_source(source, settings, follow=True)
+        announce(rows, seeds)
+        launch.produce(rows, seeds, settings, registry, stop.on_signals())
+        sum_up(rows)
 
 
 @app.command(sort_key=4)
@@ -132,3 +128,37 @@ def status(*, flags: StatusFlags | None = None) -> None:
     if found.unmatched_labels:
         console.print(f"{found.unmatched_labels} labels name an id that no query has, and wait for one.")
     print_result(found, flags.as_json)
+
+
+@app.command(sort_key=7)
+def inspect(source: SourceName, /, *, flags: InspectFlags | None = None) -> None:
+    """Show how a source will be read: its columns, its classes, and a few rows."""
+    from altext_services.cli import sources
+
+    flags = flags or InspectFlags()
+    found = sources.inspect(source, flags.settings())
+    if flags.as_json:
+        print(found.model_dump_json(ensure_ascii=True))
+    else:
+        sources.print_inspection(found)
+
+
+@app.command(sort_key=8)
+def export(
+    what: Literal["labels", "predictions", "rejects", "model"],
+    out: Path,
+    /,
+    *,
+    flags: ExportFlags | None = None,
+) -> None:
+    """Write a project's labels, predictions, rejects or model to a file.
+
+    Parameters
+    ----------
+    out
+        For a table, a name that ends in .csv, .tsv, .xlsx, .jsonl or .parquet.
+    """
+    from altext_services.cli import results
+
+    flags = flags or ExportFlags()
+    results.export(what, out, flags.settings(broker_wait=5), as_streamed=flags.as_streamed)

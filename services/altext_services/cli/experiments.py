@@ -1,14 +1,20 @@
 """The commands that go through a labelled source and end with a report."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from altext.errors import AltextError
+from altext.results.replacing import refuse_inputs
+from altext.results.tables import Rows, table_file
 from altext.sources import Row, Source
-from altext_services.cli.startup import Stop, all_cores, load_model, open_source
+from altext.sources.columns import listed
+from altext.sources.seeds import Seeds
+from altext_services.cli.sources import announce, open_source, sum_up
+from altext_services.cli.startup import Stop, all_cores, load_model
 from altext_services.cli.terminal import console, print_result, progress_bars, start_logging
 from altext_services.metrics import serving_metrics
 from altext_services.options import Settings
@@ -21,7 +27,7 @@ log = logging.getLogger(__name__)
 
 def watch_replay(name: str, settings: Settings, as_json: bool, *, demo: bool = False) -> None:
     start_logging(logging.WARNING if demo else logging.INFO)
-    source = _labelled_source(name, settings)
+    source, seeds = _labelled_source(name, settings, follow=True)
     if settings.delay and not settings.rate:
         log.warning("With --delay and no --rate, the source may be over before its labels arrive")
 
@@ -34,25 +40,37 @@ def watch_replay(name: str, settings: Settings, as_json: bool, *, demo: bool = F
             console.print("Each review is classified before its label can be known. Ctrl-C stops.")
             display.enter_context(LiveFigures("altext on IMDB film reviews", len(source), registry).shown())
         score_live = demo or settings.metrics_port is not None
-        report = replay(source, model, settings, registry, Stop().on_signals(), score_live=score_live)
+        report = replay(source, seeds, model, settings, registry, Stop().on_signals(), score_live=score_live)
+    sum_up(source)
     if report is None:
-        if not demo:
+        if not (demo or source.live):
             console.print("Stopped before the end. The same command goes on from here.")
         raise KeyboardInterrupt
     print_result(report, as_json)
 
 
-def watch_simulation(name: str, settings: Settings, predictions: Path | None, as_json: bool) -> None:
+def watch_simulation(
+    name: str, settings: Settings, predictions: Path | None, plot: Path | None, as_json: bool
+) -> None:
     if settings.close_read == "auto":
         raise AltextError("simulate must repeat under a seed, so --close-read cannot be auto. Give 0 to 1.")
     start_logging()
-    source = _labelled_source(name, settings)
+    for output in filter(None, (predictions, plot)):
+        refuse_inputs(output, [name, settings.seed_labels])
+    source, seeds = _labelled_source(name, settings)
 
     from altext.study.simulation import simulate
-    from altext_services.cli.predictions_file import predictions_file
 
     with ExitStack() as stack:
-        write = stack.enter_context(predictions_file(predictions, Path(name))) if predictions else None
+        watchers: list[Callable[[Sequence[Row], Decisions], None]] = []
+        if predictions:
+            table = stack.enter_context(table_file(predictions, ("id", "label", "queried")))
+            watchers.append(partial(_add_predictions, table))
+        if plot:
+            from altext.results.plot import plot_file
+
+            title = f"{Path(source.name).name}, with a budget of {settings.budget:g} labels for each review"
+            watchers.append(stack.enter_context(plot_file(plot, title)).add)
         model = load_model(settings, threads=1)
         show = stack.enter_context(progress_bars())
         done = 0
@@ -61,8 +79,8 @@ def watch_simulation(name: str, settings: Settings, predictions: Path | None, as
             nonlocal done
             done += len(rows)
             show("Reviews", done, len(source))
-            if write:
-                write(rows, decisions)
+            for watch in watchers:
+                watch(rows, decisions)
 
         report = simulate(
             model,
@@ -75,12 +93,23 @@ def watch_simulation(name: str, settings: Settings, predictions: Path | None, as
     print_result(report, as_json)
 
 
-def _labelled_source(name: str, settings: Settings) -> Source:
-    source = open_source(name, settings)
-    if not source.classes:
+def _add_predictions(table: Rows, rows: Sequence[Row], decisions: "Decisions") -> None:
+    asked = {ask.row for ask in decisions.asks}
+    for number, (row, label) in enumerate(zip(rows, decisions.labels, strict=True)):
+        table.add({"id": row.id, "label": label, "queried": number in asked})
+
+
+def _labelled_source(name: str, settings: Settings, *, follow: bool = False) -> tuple[Source, Seeds | None]:
+    source, seeds = open_source(name, settings, follow=follow)
+    announce(source, seeds)
+    columns = source.columns
+    has_labels = (columns.label or columns.awaits_label) if source.live else source.classes
+    # Seed labels or class names are enough to classify with, though there is then nothing to score.
+    if not (has_labels or seeds or settings.classes):
+        choice = f" ({listed(columns.label_candidates)})" if columns.label_candidates else ""
         raise AltextError(
-            f"{name} has no labels for the simulated oracle to answer with. Name their column with "
-            "--label-column, or classify the file with 'altext produce' and 'altext learn'."
+            f"{source.name} has no labels for the simulated oracle to answer with. Name their column{choice} "
+            "with --label-column, or start from --seed-labels or --classes."
         )
     source.check_classes(settings.classes, "--classes")
-    return source
+    return source, seeds

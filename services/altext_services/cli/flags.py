@@ -49,7 +49,13 @@ class RunFlags(
 
 class SimulateFlags(ReportFlags, options.SimulationOptions, options.SourceOptions, LearnerFlags):
     predictions: Path | None = None
-    """Write id, label and queried for each review to this CSV file."""
+    """Write id, label and queried for each review to this file."""
+    plot: Path | None = None
+    """Draw the accuracy along the stream, and where the labels were spent, in this PNG, SVG or PDF file."""
+
+
+class InspectFlags(ReportFlags, options.SourceOptions):
+    pass
 
 
 class ProduceFlags(
@@ -73,3 +79,8 @@ class OracleFlags(
 class StatusFlags(ReportFlags, options.BusOptions):
     broker_wait: float = Field(default=5, ge=0)
     """Seconds to wait for a Kafka broker."""
+
+
+class ExportFlags(Flags, options.BusOptions):
+    as_streamed: Annotated[bool, Parameter(negative=())] = False
+    """Give the predictions that were made on arrival, in place of fresh ones."""

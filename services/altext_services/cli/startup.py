@@ -1,7 +1,6 @@
-"""What commands do before their work: read the source, load the model, listen for signals."""
+"""What commands do before their work: load the model, and listen for signals."""
 
 import gc
-import logging
 import os
 import signal
 import threading
@@ -11,15 +10,12 @@ from typing import TYPE_CHECKING, Self
 
 from prometheus_client import CollectorRegistry
 
-from altext.sources import Source, read_source
 from altext_services.cli.terminal import progress_bars, start_logging
 from altext_services.metrics import serving_metrics
 from altext_services.options import Settings
 
 if TYPE_CHECKING:
     from altext.text.model import TextModel
-
-log = logging.getLogger(__name__)
 
 
 class Stop(threading.Event):
@@ -42,26 +38,6 @@ def service(settings: Settings) -> Iterator[tuple[CollectorRegistry, Stop]]:
     start_logging()
     with suppress(KeyboardInterrupt), serving_metrics(settings) as registry:
         yield registry, Stop()
-
-
-def open_source(name: str, settings: Settings) -> Source:
-    source = read_source(
-        name,
-        seed=settings.seed,
-        shuffle=settings.shuffle,
-        limit=settings.limit,
-        text_column=settings.text_column,
-        label_column=settings.label_column,
-    )
-    if source.skipped:
-        log.warning("Skipped %d row(s) of %s with an empty text", source.skipped, name)
-    if source.labelled and (unlabelled := len(source) - source.labelled):
-        log.warning("%d of the %d reviews in %s have no label", unlabelled, len(source), name)
-    for labels in source.lookalike_classes():
-        log.warning(
-            "The labels %s look alike, but count as different classes", " and ".join(map(repr, labels))
-        )
-    return source
 
 
 def load_model(settings: Settings, threads: int) -> "TextModel":

@@ -45,7 +45,7 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
 
     def show(step: str, done: int, total: int) -> None:
         if not console.is_terminal and quiet.lap():
-            console.print(f"{step}: {done:,} of {total:,}")
+            console.print(f"{step}: {done:,} of {total:,}" if total else f"{step}: {done:,}")
         if step not in tasks:
             tasks[step] = bars.add_task(step)
         bars.update(tasks[step], completed=done, total=total or None)

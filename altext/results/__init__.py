@@ -1,0 +1,1 @@
+"""What users take away: tables, model files and plots."""

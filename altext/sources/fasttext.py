@@ -1,0 +1,26 @@
+"""fastText's lines: `__label__good A joy.`"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from altext.sources.inputs import Input
+from altext.sources.table import Record, Table, sample_of
+
+# The format allows a label anywhere in its line, and none may stay in the text.
+LABEL = re.compile(r"__label__(\S+?)(?: ?,)?(?:\s|$)")
+
+
+def is_fasttext(head: list[str]) -> bool:
+    return any(line.startswith("__label__") or " __label__" in line or "\t__label__" in line for line in head)
+
+
+def fasttext_table(source: Input) -> Table:
+    sample = sample_of(_records(source.lines(head=True)))
+    return Table("fastText lines", lambda: _records(source.lines()), sample, ["text", "label"])
+
+
+def _records(lines: Iterable[str]) -> Iterator[Record]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            parts = LABEL.split(line)
+            yield number, {"text": "".join(parts[::2]).strip(), "label": parts[1::2]}

@@ -1,0 +1,76 @@
+"""Which reader a source needs. Its content decides, since pipes have no names and endings often mislead."""
+
+import os
+from pathlib import Path
+
+from altext.errors import AltextError
+from altext.sources.built_in import BUILT_IN
+from altext.sources.delimited import delimited_table
+from altext.sources.fasttext import fasttext_table, is_fasttext
+from altext.sources.folder import Folder
+from altext.sources.inputs import Input, Pipe
+from altext.sources.json_files import is_json, json_table
+from altext.sources.settings import FileSettings
+from altext.sources.table import Table, first_few
+
+STANDARD_INPUT = "-"
+UNREADABLE = {
+    b"\xd0\xcf\x11\xe0": "an old or locked Office file. Save it as xlsx with no password, or as CSV",
+    b"%PDF-": "a PDF file. Export the reviews as CSV",
+    b"BZh91AY": "packed with bzip2. Unpack it first",
+    b"\xfd7zXZ": "packed with xz. Unpack it first",
+    b"\x28\xb5\x2f\xfd": "packed with zstd. Unpack it first",
+}
+
+
+def open_table(name: str, settings: FileSettings) -> tuple[Table, Input | Folder]:
+    path = Path(name)
+    try:
+        if name == STANDARD_INPUT:
+            source: Input = Pipe("standard input", 0, settings.encoding)
+        elif name and path.is_dir():
+            folder = Folder(path, settings.encoding)
+            return folder.table(), folder
+        elif path.is_file():
+            source = Input(name, settings.encoding)
+        elif path.is_fifo():
+            source = Pipe(name, os.open(path, os.O_RDONLY), settings.encoding)
+        else:
+            raise AltextError(
+                f"{name} is not a file. Give a file, a folder, - for standard input, "
+                f"or one of: {', '.join(BUILT_IN)}."
+            )
+    except OSError as error:
+        raise AltextError(f"Cannot read {name}: {error.strerror}.") from None
+    return _table(source, settings), source
+
+
+def _table(source: Input, settings: FileSettings) -> Table:
+    # These two readers are slow to import.
+    if source.head.startswith(b"PAR1"):
+        from altext.sources.parquet import parquet_table
+
+        return parquet_table(source)
+    if source.head.startswith(b"PK\x03\x04"):
+        from altext.sources.workbook import workbook_table
+
+        return workbook_table(source, settings)
+    if source.head[257:262] == b"ustar":
+        raise AltextError(f"{source.name} is a tar archive. Unpack it, and give the folder or a file in it.")
+    for start, words in UNREADABLE.items():
+        if source.head.startswith(start):
+            raise AltextError(f"{source.name} is {words}.")
+
+    head = first_few(source.lines(head=True))
+    if head and head[0].count("\0") > len(head[0]) / 4:
+        raise source.not_text()
+    endings = set(Path(source.name.lower()).suffixes[-2:])
+    if not settings.separator:
+        lines = bool(endings & {".jsonl", ".ndjson"})
+        if lines or ".json" in endings or (is_json(head) and not endings & {".csv", ".tsv"}):
+            return json_table(source, head, lines=lines)
+        if (is_fasttext(head) and not endings & {".csv", ".tsv"}) or "".join(head[:1]).startswith(
+            "__label__"
+        ):
+            return fasttext_table(source)
+    return delimited_table(source, settings)
