@@ -97,6 +97,14 @@ class Query(Message):
     reason: Reason
     label: str | None
     probabilities: dict[str, float]
+    priority: float = 0.0
+    """Serve the highest first."""
+    time: float = 0.0
+    expires: float | None = None
+    weight: Annotated[float, Field(ge=1, le=1e15)] = 1.0
+    """How many reviews an audit stands for."""
+    drifts: int = 0
+    """How many the learner knew of when it made the prediction."""
 
 
 class Label(Message):

@@ -1,5 +1,7 @@
 """What a user can choose about the learner."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict, Field
 
 DEFAULT_MODEL = "intfloat/e5-small-v2"
@@ -16,7 +18,20 @@ class LearnerSettings(BaseModel):
     warm_up: int = Field(default=10, ge=0)
     """Labels that may be requested at the start, on top of the budget."""
     strategy: str = "default"
-    """How reviews are chosen for labeling: default or random."""
+    """How reviews are chosen for labeling: default, random, the name of a scikit-activeml stream
+    strategy, or package.module:Class."""
+    strategy_settings: dict[str, Any] = Field(default_factory=dict)
+    """Arguments for the strategy's class."""
+    budget_manager: str | None = None
+    """For a scikit-activeml strategy: the name of a budget manager, or package.module:Class."""
+    budget_manager_settings: dict[str, Any] = Field(default_factory=dict)
+    """Arguments for the budget manager's class."""
+    max_pending: int = Field(default=200, ge=5, le=100_000)
+    """The most queries that may wait for an answer. The learner grows pickier as they pile up."""
+    expire_after: float = Field(default=86_400, gt=0, le=1e9)
+    """Seconds after which an unanswered query gives up its place."""
+    stop_when_stable: bool = False
+    """Once new labels no longer change the predictions, pay for audits alone until drift is seen."""
     window: int = Field(default=1000, ge=10, le=5000)
     """How many of the latest labels the Parzen classifier keeps."""
     close_read: float = Field(default=0.25, ge=0, le=1)

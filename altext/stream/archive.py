@@ -55,12 +55,12 @@ class Archive:
             example.archived = True
         parts, size = [], -(-len(examples) // PARTS)
         for start in range(0, len(examples), size):
-            parts.append(self._corpus.features(skimmed(examples[start : start + size])))
+            parts.append(self._corpus.vocabulary.features(skimmed(examples[start : start + size])))
             yield True
         grams = sparse.vstack([part.grams for part in parts], format="csr")
         meanings = np.vstack([part.meanings for part in parts])
         del parts
-        columns = Columns(grams)
+        columns = Columns.used_by(grams)
         grams = columns.narrow(grams)
         split = grams.shape[1]
 

@@ -1,82 +1,79 @@
-"""Turn a strategy's wishes into queries, within the ledgers' credit."""
+"""Turn a strategy's wishes into queries, within the ledgers' credit and the labelers' time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from altext.arrays import Floats, Mask
+from altext.labelbook import LabelBook
 from altext.messages import Reason
 from altext.settings import LearnerSettings
+from altext.stream.auditing import AuditSchedule
+from altext.stream.backlog import queue_pace
 from altext.stream.ledger import Ledger
-from altext.stream.strategies import make_strategy
+from altext.stream.strategies import Candidates, eagerness, strategy_for
 from altext.text.identity import text_id
 
-# Doubtful reviews say little about how far a confident prediction can be trusted; random ones do.
-AUDIT_SHARE = 0.1
-# Audits begin after this many labels, and this many for each class: until then each label is too precious.
-LABELS_BEFORE_AUDITS = 80
-LABELS_BEFORE_AUDITS_PER_CLASS = 5
+# This share of the credit is saved for the next drift, up to a limit, once the last one is some labels past.
+SAVED_SHARE = 0.05
+MOST_SAVED = 30
+RECOVERY_LABELS = 50
 
 
-class Ask(NamedTuple):
+class Choice(NamedTuple):
     row: int
     text_id: str
     reason: Reason
+    priority: float
+    weight: float
 
 
 class Asker:
-    def __init__(self, settings: LearnerSettings, rng: np.random.Generator) -> None:
+    def __init__(self, settings: LearnerSettings, book: LabelBook, rng: np.random.Generator) -> None:
         self._settings = settings
-        self._rng = rng
-        self._strategy = make_strategy(settings.strategy, settings.budget, settings.seed)
-        self._asked: set[str] = set()
-        self._audit_owed = False
-
-    def mark_asked(self, text_ids: Iterable[str]) -> None:
-        self._asked.update(text_ids)
+        self._book = book
+        self._strategy = strategy_for(settings)
+        self._audits = AuditSchedule(settings, book, rng)
 
     def choose(
-        self,
-        texts: Sequence[str],
-        ledgers: Sequence[Ledger],
-        probabilities: Floats,
-        weights: Floats,
-        fresh: Mask,
-        blank: Mask,
-    ) -> list[Ask]:
+        self, texts: Sequence[str], ledgers: Sequence[Ledger], candidates: Candidates, *, audits_only: bool
+    ) -> list[Choice]:
         """Each review earns credit for its own ledger, and only that ledger can pay for its label."""
-        budget = self._settings.budget
-        utilities = self._strategy.utilities(probabilities, weights)
-        needed = np.where(blank, np.nan, self._strategy.credit_needed(utilities))
-        self._strategy.remember(utilities[fresh])
-        auditing = (
-            len(self._asked) >= LABELS_BEFORE_AUDITS + LABELS_BEFORE_AUDITS_PER_CLASS * probabilities.shape[1]
-        )
-        audits = self._rng.random(len(texts)) < auditing * AUDIT_SHARE * budget
-        # The strategy weighs all partitions' credit together; else each would hoard its own reserve.
-        credit = sum(ledger.credit for ledger in {id(ledger): ledger for ledger in ledgers}.values())
+        settings, book, strategy, audits = self._settings, self._book, self._strategy, self._audits
+        budget, pending = settings.budget, len(book.queries.pending)
+        warm_up = settings.warm_up - max(book.queries.count, len(book.labels))
+        calm = book.queries.count - book.last_upheaval - RECOVERY_LABELS
+        # The strategy weighs all partitions' credit together; else each would hoard its own.
+        spare = sum(ledger.credit for ledger in {id(ledger): ledger for ledger in ledgers}.values())
+        spare -= min(MOST_SAVED, SAVED_SHARE * max(calm, 0))
+        pace = queue_pace(pending, settings.max_pending)
+        strategy.consider(candidates, recovering=calm < 0 < book.drifts)
+        audit_at = audits.plan(len(texts), pace, candidates.probabilities.shape[1])
 
-        asks = []
-        rows = zip(ledgers, needed.tolist(), audits.tolist(), blank.tolist(), strict=True)
-        for row, (ledger, price, audit, is_blank) in enumerate(rows):
+        choices: dict[str, Choice] = {}
+        for row, (ledger, blank) in enumerate(zip(ledgers, candidates.blank.tolist(), strict=True)):
             ledger.earn(budget)
-            credit += budget
-            self._audit_owed |= audit
+            spare += budget
+            wanted = not audits_only and strategy.wants(row, pace * eagerness(spare))
             reason: Reason
-            if len(self._asked) < self._settings.warm_up:
+            if len(choices) < warm_up:
                 reason = "warm-up"
-            elif self._audit_owed:
+            elif row >= audit_at:
                 reason = "audit"
-            elif credit >= price:
+            elif wanted:
                 reason = "strategy"
             else:
                 continue
-            if is_blank or ledger.credit < 1 or (digest := text_id(texts[row])) in self._asked:
+            if blank or ledger.credit < 1 or pending + len(choices) >= settings.max_pending:
                 continue
-            if ledger.spend():
-                credit -= 1
-                self._audit_owed = False
-                self._asked.add(digest)
-                asks.append(Ask(row, digest, reason))
-        return asks
+            if (digest := text_id(texts[row])) in choices or not book.may_ask(digest) or not ledger.spend():
+                continue
+            priority = strategy.granted(row) if reason == "strategy" else 1.0
+            choices[digest] = Choice(row, digest, reason, priority, audits.weight if reason == "audit" else 1)
+            spare -= 1
+            pace = queue_pace(pending + len(choices), settings.max_pending)
+            if reason == "audit":
+                audit_at = audits.taken(row)
+        audits.finish(len(texts))
+        strategy.finish()
+        return list(choices.values())

@@ -24,6 +24,10 @@ class Calibration:
         likelihood = confidence if predicted.argmax() == label else 1 - confidence
         self._log_likelihood = FADE * self._log_likelihood + np.log(likelihood)
 
-    def apply(self, probabilities: Floats) -> Floats:
-        posterior = softmax(self._log_likelihood - np.log(POWERS) ** 2 / (2 * PRIOR_SPREAD**2))
-        return softmax(float(posterior @ POWERS) * np.log(probabilities + TINY))
+    @property
+    def power(self) -> float:
+        return float(softmax(self._log_likelihood - np.log(POWERS) ** 2 / (2 * PRIOR_SPREAD**2)) @ POWERS)
+
+
+def sharpen(probabilities: Floats, power: float) -> Floats:
+    return softmax(power * np.log(probabilities + TINY))

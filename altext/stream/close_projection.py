@@ -1,6 +1,7 @@
 """From the close reader's vectors to class scores."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,45 +18,51 @@ CLUSTER_SHARPNESS = 3
 CLUSTER_PENALTY = 4.0
 
 
+@dataclass(frozen=True)
 class CloseProjection:
-    def __init__(
-        self, examples: Sequence[Example], unlabelled: Floats, classes: int, names: Floats | None
-    ) -> None:
-        """Fit on examples that all have vectors, and on the vectors of recent unlabelled reviews."""
-        examples = examples[-MOST_EXAMPLES:]
-        vectors = np.array([example.vector for example in examples], np.float32)
-        vectors = vectors.reshape(len(examples), unlabelled.shape[1])
-        # With the names in it, the centre is sensible from the first review on.
-        everything = np.vstack([vectors, unlabelled, *([] if names is None else [names.mean(axis=0)])])
-        self._centre = everything.mean(axis=0)
-        rows, typical, targets = self._rows(vectors), self._rows(unlabelled), one_hot(examples, classes)
+    centre: Floats
+    weights: Floats
 
-        prior = np.zeros((rows.shape[1], classes), np.float32)
-        if names is not None:
-            prior = name_prior(name_directions(names), self._rows(everything), rows, targets)
-        weights, left_out = dense_ridge(rows, targets - 1 / classes - rows @ prior, PENALTY)
-        weights, left_out = weights + prior, left_out + rows @ prior
-
-        # Unlabelled reviews set the scale, unless nearly everything read so far has a label.
-        reference = typical if len(typical) >= len(rows) / 4 else rows
-        scale = root_mean_square(reference @ weights)
-        clusters = _cluster_weights(typical, typical @ weights / scale) * CLUSTER_WEIGHT
-        weights, left_out = weights / scale + clusters, left_out / scale + rows @ clusters
-        scale = root_mean_square(reference @ weights)
-        self._weights = weights / scale
-        self.left_out = left_out / scale
-        """The scores of the latest examples, each as if it had not been in the fit."""
-        self._novelty = Novelty(rows, reference[-400:], PENALTY)
+    def rows(self, vectors: Floats) -> Floats:
+        return unit_rows(vectors - self.centre)
 
     def scores(self, vectors: Floats) -> Floats:
         """(reviews, classes), with a root mean square of about 1."""
-        return self._rows(vectors) @ self._weights
+        return self.rows(vectors) @ self.weights
 
-    def novelty(self, vectors: Floats) -> Floats:
-        return self._novelty.of(self._rows(vectors))
 
-    def _rows(self, vectors: Floats) -> Floats:
-        return unit_rows(vectors - self._centre)
+def fit_close_projection(
+    examples: Sequence[Example], unlabelled: Sequence[Floats], classes: int, names: Floats | None
+) -> tuple[CloseProjection, Floats, Novelty]:
+    """Fit on examples that all have vectors, and on the vectors of recent unlabelled reviews.
+
+    Also returns the scores of the latest examples, each as if it had not been in the fit.
+    """
+    examples = examples[-MOST_EXAMPLES:]
+    # With the names in it, the centre is sensible from the first review on.
+    named = [] if names is None else [names.mean(axis=0)]
+    vectors = np.array([*(example.vector for example in examples), *unlabelled, *named], np.float32)
+    centre = vectors.mean(axis=0)
+    everything, targets = unit_rows(vectors - centre), one_hot(examples, classes)
+    rows, typical = everything[: len(examples)], everything[len(examples) :][: len(unlabelled)]
+
+    prior = np.zeros((rows.shape[1], classes), np.float32)
+    if names is not None:
+        prior = name_prior(name_directions(names), everything, rows, targets)
+    weights, left_out = dense_ridge(rows, targets - 1 / classes - rows @ prior, PENALTY)
+    weights, left_out = weights + prior, left_out + rows @ prior
+
+    # Unlabelled reviews set the scale, unless nearly everything read so far has a label.
+    reference = typical if len(typical) >= len(rows) / 4 else rows
+    scale = root_mean_square(reference @ weights)
+    clusters = _cluster_weights(typical, typical @ weights / scale) * CLUSTER_WEIGHT
+    weights, left_out = weights / scale + clusters, left_out / scale + rows @ clusters
+    scale = root_mean_square(reference @ weights)
+    return (
+        CloseProjection(centre, weights / scale),
+        left_out / scale,
+        Novelty(rows, reference[-400:], PENALTY),
+    )
 
 
 def _cluster_weights(rows: Floats, scores: Floats) -> Floats:

@@ -26,7 +26,7 @@ class CloseReading:
         if share in (0, 1):
             return np.full(len(fresh), bool(share))
         doubts = -self._rng.random(len(fresh)) if probabilities is None else -margins(probabilities)
-        doubtful = self._doubts.among_latest(doubts) < share
+        doubtful = self._doubts.among_latest(doubts, fresh) < share
         self._doubts.remember(doubts[fresh])
         return doubtful | (seen + np.arange(len(fresh)) < share * EARLY_READS)
 

@@ -3,19 +3,15 @@
 from collections import OrderedDict, deque
 
 import numpy as np
-from scipy import sparse
 
-from altext.arrays import Mask, unit_rows
-from altext.stream import kernels
-from altext.stream.features import Features
+from altext.arrays import Mask
 from altext.stream.topics import LEAST_FREQUENCY, LEAST_SHARE, SAMPLE, Topics
+from altext.stream.vocabulary import Vocabulary
 from altext.text.skim import Skimmed
 
 HORIZON = 20_000
 """Statistics of unlabelled reviews fade over about this many."""
 FADE = 0.85
-# The length of the static vector, beside the grams' length of one.
-MEANING_WEIGHT = 0.7
 
 
 class Corpus:
@@ -23,9 +19,7 @@ class Corpus:
         self.distinct = 0
         """How many reviews were counted: repeats and blanks are not."""
         self.mean_grams = 0.0
-        self._weight = 0.0
-        self._frequency = np.zeros(features, np.float32)
-        self._meaning_sum = np.zeros(1, np.float32)
+        self.vocabulary = Vocabulary(np.zeros(features, np.float32), np.zeros(1, np.float32))
         self._recent: deque[Skimmed] = deque()
         self._recent_size = 0
         self._known: OrderedDict[int, None] = OrderedDict()
@@ -40,15 +34,12 @@ class Corpus:
         fresh &= batch.lengths > 0
         if not fresh.any():
             return fresh
-        if self._weight > HORIZON:
-            self._weight *= FADE
-            self._frequency *= FADE
-            self._meaning_sum *= FADE
+        vocabulary = self.vocabulary
+        if vocabulary.reviews > HORIZON:
+            vocabulary.fade(FADE)
         counted = batch if fresh.all() else batch.select(fresh)
-        np.add.at(self._frequency, counted.grams, np.float32(1))
-        self._meaning_sum = self._meaning_sum + counted.meanings.sum(axis=0)
-        self._weight += counted.size
-        self.mean_grams += (len(counted.grams) - self.mean_grams * counted.size) / self._weight
+        vocabulary.count(counted)
+        self.mean_grams += (len(counted.grams) - self.mean_grams * counted.size) / vocabulary.reviews
         self.distinct += counted.size
         self._recent.append(counted)
         self._recent_size += counted.size
@@ -77,16 +68,7 @@ class Corpus:
     def refresh_topics(self) -> None:
         """This changes the features, so whatever was fitted on topics must be fitted again."""
         if self._topics.due(self.distinct):
-            sample = self.latest(SAMPLE)
-            common = self._tf_idf(sample, max(LEAST_FREQUENCY, LEAST_SHARE * self._weight))
-            self._topics.update(common, self.mean_grams, self.distinct)
-
-    def features(self, batch: Skimmed) -> Features:
-        # A gram that only one review holds links it to no other, and would just dilute the rest.
-        grams = self._tf_idf(batch, 1.0)
-        meanings = unit_rows(batch.meanings - self._meaning_sum / (self._weight + 1)) * MEANING_WEIGHT
-        return Features(grams, meanings, self._topics.project(grams))
-
-    def _tf_idf(self, batch: Skimmed, least: float) -> sparse.csr_array:
-        parts = kernels.tf_idf(batch.grams, batch.bounds, self._frequency, self._weight, least)
-        return sparse.csr_array(parts, (batch.size, len(self._frequency)))
+            vocabulary = self.vocabulary
+            least = max(LEAST_FREQUENCY, LEAST_SHARE * vocabulary.reviews)
+            common = vocabulary.tf_idf(self.latest(SAMPLE), least)
+            vocabulary.themes = self._topics.update(common, self.mean_grams, self.distinct)

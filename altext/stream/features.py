@@ -1,24 +1,33 @@
 """Rows of features, and linear maps on them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from altext.arrays import Floats
+from altext.arrays import Floats, Ints
 from altext.stream import kernels
 
 
+@dataclass(frozen=True)
 class Columns:
     """A few of the many sparse features. Weights are kept for these alone, so they stay small."""
 
-    def __init__(self, rows: sparse.csr_array) -> None:
-        """The features that these rows use."""
+    features: Ints
+    among: int
+
+    @classmethod
+    def used_by(cls, rows: sparse.csr_array) -> "Columns":
         used = np.zeros(rows.shape[1], bool)
         used[rows.indices] = True
-        self.features = np.flatnonzero(used)
-        self._numbers = np.full(rows.shape[1], -1, np.int32)
-        self._numbers[self.features] = np.arange(len(self.features))
+        return cls(np.flatnonzero(used), rows.shape[1])
+
+    @cached_property
+    def _numbers(self) -> Ints:
+        numbers = np.full(self.among, -1, np.int32)
+        numbers[self.features] = np.arange(len(self.features))
+        return numbers
 
     def __len__(self) -> int:
         return len(self.features)

@@ -4,7 +4,7 @@ from collections import OrderedDict
 from dataclasses import dataclass
 
 from altext.arrays import Floats
-from altext.stream.calibration import Calibration
+from altext.stream.calibration import Calibration, sharpen
 from altext.stream.trust import Trust
 
 MOST_PENDING = 10_000
@@ -24,6 +24,15 @@ class Feedback:
         self.calibration = Calibration()
         self.trust = Trust()
         self._pending: OrderedDict[str, Guess] = OrderedDict()
+
+    def start_afresh(self) -> None:
+        """After a drift, how the old model fared says nothing about the new one."""
+        self.calibration = Calibration()
+        for key, guess in self._pending.items():
+            self._pending[key] = Guess(guess.probabilities[:0], guess.vector, None)
+
+    def adjust(self, probabilities: Floats) -> Floats:
+        return sharpen(probabilities, self.calibration.power)
 
     def expect(self, text_id: str, guess: Guess) -> None:
         self._pending[text_id] = guess

@@ -1,21 +1,29 @@
 """The learner: reviews and labels go in, predictions and queries come out. It does no I/O."""
 
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from altext.arrays import Floats, Mask
+from altext.arrays import Floats, Mask, margins
 from altext.errors import AltextError
-from altext.settings import MAX_CLASSES, LearnerSettings
+from altext.labelbook import LabelBook
+from altext.messages import BadRecord, Query
+from altext.settings import LearnerSettings
 from altext.speed import on_one_thread
-from altext.stream.asking import Ask, Asker
-from altext.stream.classifier import Names, Reading
+from altext.stream.asking import Asker, Choice
+from altext.stream.backlog import reviews_at_full_pace
 from altext.stream.close_reading import CloseReading
 from altext.stream.corpus import HORIZON
 from altext.stream.feedback import Feedback, Guess
+from altext.stream.fitting import Names, Reading
 from altext.stream.ledger import Ledger
-from altext.stream.pacing import LARGEST_BATCH
+from altext.stream.pacing import LARGEST_BATCH, batch_size
+from altext.stream.predictor import Frozen, Predictor, likeliest
+from altext.stream.stability import PROBES, Probe, Stability
+from altext.stream.strategies import Candidates
 from altext.stream.trainer import MOST_READINGS, Trainer
 from altext.stream.window import Example
 from altext.text.close import CloseReader, VectorCache
@@ -28,6 +36,11 @@ __all__ = ["HORIZON", "Ask", "Decisions", "Learner"]
 READS_WHILE_IDLE = 4
 # How much novelty counts beside doubt, in choosing what to ask.
 NOVELTY_POWER = 0.5
+
+
+class Ask(NamedTuple):
+    row: int
+    query: Query
 
 
 @dataclass(frozen=True)
@@ -44,18 +57,27 @@ class Decisions:
 
 class Learner:
     def __init__(
-        self, model: TextModel, settings: LearnerSettings, vectors: VectorCache | None = None
+        self,
+        model: TextModel,
+        settings: LearnerSettings,
+        vectors: VectorCache | None = None,
+        book: LabelBook | None = None,
     ) -> None:
+        """It writes its queries in `book`, and learns the labels that anyone writes there."""
         self.settings = settings
+        self.book = book or LabelBook(settings.classes)
         self.close_share = settings.close_read
         """The share of reviews to read closely. It may be changed between batches."""
         self.reviews_seen = 0
+        self.stability = Stability()
+        self._model, self._vectors = model, vectors
         self._classes = {name: number for number, name in enumerate(dict.fromkeys(settings.classes))}
+        self._upheavals = self._seen_at_drift = 0
         self._skim_reader, self._close_reader = SkimReader(model), CloseReader(model, vectors)
         for_asking, for_reading, for_training = np.random.default_rng(settings.seed).spawn(3)
         self._feedback = Feedback()
         trust = self._feedback.trust
-        self._asker = Asker(settings, for_asking)
+        self._asker = Asker(settings, self.book, for_asking)
         self._reading = CloseReading(self._close_reader, trust, settings.window, for_reading)
         self._trainer = Trainer(settings, self._skim_reader.features, self._read_names(), trust, for_training)
 
@@ -72,9 +94,27 @@ class Learner:
         """Time spent in the transformer so far."""
         return self._close_reader.seconds
 
+    @property
+    def replay_batch(self) -> int:
+        """How many reviews a replay should hand over before it hands over their answers."""
+        settings = self.settings
+        since_drift = 0 if self.book.drift.suspicious else self.reviews_seen - self._seen_at_drift
+        size = batch_size(min(self.reviews_seen, since_drift + 500))
+        return min(size, reviews_at_full_pace(settings.budget, settings.max_pending))
+
     @on_one_thread
-    def decide(self, texts: Sequence[str], ledgers: Sequence[Ledger]) -> Decisions:
-        """Predict each text, and ask about those worth a label. `ledgers` names the payer for each."""
+    def decide(
+        self,
+        texts: Sequence[str],
+        ledgers: Sequence[Ledger],
+        ids: Sequence[str] | None = None,
+        now: float = 0.0,
+    ) -> Decisions:
+        """Predict each text, and ask about those worth a label. `ledgers` names the payer for each.
+
+        Reviews without `ids` are numbered. `now` is in seconds; while it stands still, no query expires.
+        """
+        self.follow_book(now)
         if not texts:
             return Decisions(self.classes, np.zeros((0, len(self._classes))), [], [], np.zeros(0, bool))
         trainer, (batch, tokens) = self._trainer, self._skim_reader.read(texts)
@@ -92,56 +132,82 @@ class Learner:
         rows = np.flatnonzero(read).tolist()
         vectors = self._reading.read([tokens[row] for row in rows])
         vector_of = dict(zip(rows, vectors, strict=True))
-        probabilities, weights = skim_alone.copy(), np.ones(len(texts))
+        raw, weights = skim_alone.copy(), np.ones(len(texts))
+        candidates, probabilities = Candidates(raw, weights, fresh, blank), raw.copy()
         close = classifier.close if classifier and rows else None
-        if close:
-            probabilities[rows] = close.with_skim(scores[rows], vectors)
-            weights[rows] = close.projection.novelty(vectors) ** NOVELTY_POWER
+        if classifier:
+            classifier.reconsider(raw, scores, rows, vectors)
+            parzens = [classifier.parzen] * len(texts)
+            if close and trainer.novelty:
+                weights[rows] = trainer.novelty.of(close.projection.rows(vectors)) ** NOVELTY_POWER
+                parzens = [close.parzen if closely else classifier.parzen for closely in read.tolist()]
+            candidates = Candidates(raw, weights, fresh, blank, scores, parzens)
+            probabilities[~blank] = self._feedback.adjust(raw[~blank])
+        labels = likeliest(self.classes, probabilities)
 
-        asks = self._asker.choose(texts, ledgers, probabilities, weights, fresh, blank)
-        for row, digest, _ in asks:
+        asks, audits_only = [], self.settings.stop_when_stable and self.stability.stable
+        for choice in self._asker.choose(texts, ledgers, candidates, audits_only=audits_only):
+            row = choice.row
+            review = ids[row] if ids else str(self.reviews_seen + row)
+            asks.append(Ask(row, self._ask(choice, review, texts[row], labels[row], probabilities[row], now)))
             vector, views = vector_of.get(row), None
             if close and vector is not None:
                 views = skim_alone[row].copy(), close.alone(vector[None])[0]
-            self._feedback.expect(digest, Guess(probabilities[row].copy(), vector, views))
+            self._feedback.expect(choice.text_id, Guess(raw[row].copy(), vector, views))
             # A review that will get a label must not also count as a guess, or it would vouch for itself.
             fresh[row] = False
         unasked = [row for row in rows if fresh[row]]
         trainer.add_readings(list(map(Reading, batch.singles(unasked), map(vector_of.__getitem__, unasked))))
         if classifier:
+            self.stability.follow(classifier)
+            if self.stability.wants_probes:
+                self.stability.add_probe(Probe.of(batch, fresh, vector_of, raw), classifier)
             trainer.add_guesses(batch, own_scores, fresh)
-            probabilities[~blank] = self._feedback.calibration.apply(probabilities[~blank])
         self.reviews_seen += len(texts)
-        return Decisions(self.classes, probabilities, self._best(probabilities), asks, read)
+        return Decisions(self.classes, probabilities, labels, asks, read)
 
     def teach(self, answers: Iterable[tuple[str, str | None]]) -> None:
         """Learn (text, label) pairs. The latest for a text stands, and None withdraws its label."""
-        answers = list(answers)
-        self._admit_classes(label for _, label in answers if label is not None)
-        for start in range(0, len(answers), LARGEST_BATCH):
-            texts, labels = zip(*answers[start : start + LARGEST_BATCH], strict=True)
+        try:
+            self.book.add_answers(list(answers))
+        except BadRecord as error:
+            raise AltextError(f"The label {error}.") from None
+        self.follow_book()
+
+    def follow_book(self, now: float = 0.0) -> None:
+        """Learn what has been written in the book since the last time, and let stale queries expire."""
+        book, trainer = self.book, self._trainer
+        book.queries.expire(now)
+        changes = [(text_id(text), text, label) for text, label in book.take_changes()]
+        # Era by era, so that a learner which is rebuilt forgets just what the running one did.
+        changes.sort(key=lambda change: book.era(change[0]))
+        for start in range(0, len(changes), LARGEST_BATCH):
+            keys, texts, labels = zip(*changes[start : start + LARGEST_BATCH], strict=True)
             batch, tokens = self._skim_reader.read(texts)
             reviews = batch.singles(range(batch.size))
-            for digest, label, review, ids in zip(map(text_id, texts), labels, reviews, tokens, strict=True):
+            for key, label, review, ids in zip(keys, labels, reviews, tokens, strict=True):
+                self._enter_era(book.era(key))
                 if label is None:
-                    self._trainer.withdraw_label(digest)
+                    trainer.withdraw_label(key)
                     continue
-                number = self._classes[label]
-                example = Example(review, number, self._feedback.settle(digest, number))
+                number = self._classes.setdefault(label, len(self._classes))
+                example = Example(review, number, self._feedback.settle(key, number))
                 if example.vector is None and self.close_share > 0:
                     example.vector = self._reading.cached(ids)
                 if example.vector is None:
                     self._reading.read_later(example, ids)
-                self._asker.mark_asked([digest])
-                self._trainer.add_label(digest, example)
-
-    def mark_asked(self, text_ids: Iterable[str]) -> None:
-        """Never ask about these texts: someone has already."""
-        self._asker.mark_asked(text_ids)
+                if book.era(key) < trainer.era:
+                    trainer.set_aside(key, example)
+                else:
+                    trainer.add_label(key, example, witness=book.came_after_alarm(key))
+        self._enter_era(book.drifts)
+        if self._upheavals != book.upheavals:
+            self._upheavals, self.stability = book.upheavals, Stability()
 
     @on_one_thread
     def recall(self, texts: Sequence[str]) -> None:
         """Rebuild what unlabelled reviews teach from the latest ones, once the labels have been taught."""
+        self.follow_book()
         trainer, seen = self._trainer, []
         labelled = trainer.window.review_keys()
         for start in range(0, len(texts), LARGEST_BATCH):
@@ -162,14 +228,46 @@ class Learner:
         self._trainer.count_readings(read)
         return read > 0 or self._trainer.refit(len(self._classes), eager=True)
 
-    def _admit_classes(self, labels: Iterable[str]) -> None:
-        new = [label for label in dict.fromkeys(labels) if label not in self._classes]
-        if new and self.settings.classes:
-            raise AltextError(f"The label {new[0]!r} is not one of the classes: {', '.join(self._classes)}.")
-        if len(self._classes) + len(new) > MAX_CLASSES:
-            raise AltextError(f"With the label {new[-1]!r} there would be more than {MAX_CLASSES} classes.")
-        for label in new:
-            self._classes[label] = len(self._classes)
+    def predictor(self) -> Predictor:
+        """A copy of the classifier, once all deferred work is done, that later learning leaves alone."""
+        self.follow_book()
+        while self.catch_up():
+            pass
+        classifier, corpus, close_margin = self._trainer.classifier, self._trainer.corpus, 0.0
+        if classifier and classifier.close and self.close_share > 0:
+            close_margin = np.inf
+            if self.close_share < 1 and corpus.distinct:
+                recent = classifier.parzen.probabilities(classifier.skim(corpus.latest(PROBES))[1])
+                close_margin = float(np.quantile(margins(recent), self.close_share))
+        power = self._feedback.calibration.power
+        frozen = Frozen(self.classes, self._class_shares(), deepcopy(classifier), close_margin, power)
+        return Predictor(self._model, frozen, self._vectors)
+
+    def _ask(
+        self, choice: Choice, review: str, text: str, label: str | None, odds: Floats, now: float
+    ) -> Query:
+        # The limits of a record are the bus's to enforce; a learner with no bus has none.
+        query = Query.model_construct(
+            id=choice.text_id,
+            review=review,
+            text=text,
+            reason=choice.reason,
+            label=label,
+            probabilities=dict(zip(self._classes, odds.astype(float).round(6).tolist(), strict=True)),
+            priority=choice.priority,
+            time=now,
+            expires=now + self.settings.expire_after,
+            weight=choice.weight,
+            drifts=self._trainer.era,
+        )
+        self.book.add_query(query, logged=False)
+        return query
+
+    def _enter_era(self, era: int) -> None:
+        if era > self._trainer.era:
+            self._trainer.enter_era(era, lambda key: self.book.era(key) < era)
+            self._feedback.start_afresh()
+            self._seen_at_drift = self.reviews_seen
 
     def _class_shares(self) -> Floats:
         """The prediction where the text says nothing. It leaves room for a class not yet seen."""
@@ -177,12 +275,6 @@ class Learner:
         counts = np.array([labels[number] + 1 for number in self._classes.values()], np.float32)
         shares: Floats = counts / (counts.sum() + (len(counts) < 2))
         return shares
-
-    def _best(self, probabilities: Floats) -> list[str | None]:
-        if not self._classes:
-            return [None] * len(probabilities)
-        classes = self.classes
-        return [classes[number] for number in probabilities.argmax(axis=1).tolist()]
 
     def _read_names(self) -> Names | None:
         if len(self._classes) < 2:

@@ -14,7 +14,7 @@ DENSE_SHARE = 0.04
 
 def kernel_ridge(features: Features, targets: Floats, penalty: float) -> tuple[Weights, Floats]:
     """Weights, and each row's score as if it had been left out of the fit, which is how new rows score."""
-    columns = Columns(features.grams)
+    columns = Columns.used_by(features.grams)
     grams, dense = columns.narrow(features.grams), features.dense
     dual, left_out = _solve(_kernel(grams, dense), targets, penalty)
     return Weights(columns, grams.T @ dual, dense.T @ dual), left_out

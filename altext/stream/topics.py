@@ -3,6 +3,8 @@
 Words that keep company move together, so a label then speaks for words that its review never used.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import sparse
 
@@ -27,6 +29,17 @@ ENOUGH_GRAMS = 400
 NEGLIGIBLE_TRUST = 0.25
 
 
+@dataclass(frozen=True)
+class Themes:
+    columns: Columns
+    axes: Floats
+    centre: Floats
+    weight: float
+
+    def project(self, grams: sparse.csr_array) -> Floats:
+        return unit_rows(self.columns.multiply(grams, self.axes) - self.centre) * self.weight
+
+
 class Topics:
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
@@ -35,29 +48,22 @@ class Topics:
         self._sketch: Floats = np.zeros((0, 0), np.float32)
         """(columns, topics): sketch @ sketch.T approximates the scatter of the reviews."""
         self._sketched = 0.0
-        self._axes = self._centre = self._sketch
-        self._weight = 0.0
 
     def due(self, reviews: int) -> bool:
         wait = min(self._updated_at * (GROWTH - 1), LONGEST_WAIT)
         return reviews >= max(FIRST_UPDATE, self._updated_at + wait)
 
-    def project(self, grams: sparse.csr_array) -> Floats:
-        if self._columns is None:
-            return np.zeros((grams.shape[0], 0), np.float32)
-        return unit_rows(self._columns.multiply(grams, self._axes) - self._centre) * self._weight
-
-    def update(self, sample: sparse.csr_array, mean_grams: float, reviews: int) -> None:
+    def update(self, sample: sparse.csr_array, mean_grams: float, reviews: int) -> Themes | None:
         """Fold the latest reviews into the sketch by subspace iteration, starting from the last result."""
         size, width = sample.shape[0], TOPICS + SPARE_TOPICS
         # The sample may reach back into reviews that the sketch holds already.
         older = max(0.0, self._sketched - max(0, size - (reviews - self._updated_at)))
         self._updated_at = reviews
         trust = min(1, mean_grams / ENOUGH_GRAMS)
-        columns = Columns(sample)
+        columns = Columns.used_by(sample)
         if trust < NEGLIGIBLE_TRUST or len(columns) < width:
             self._columns = None
-            return
+            return None
 
         rows = columns.narrow(sample)
         if self._columns is None:
@@ -74,6 +80,6 @@ class Topics:
             sketch = both @ np.linalg.eigh(both.T @ both).eigenvectors[:, -width:]
 
         self._columns, self._sketch, self._sketched = columns, sketch, older + size
-        self._axes = sketch[:, -TOPICS:].copy() / (np.linalg.norm(sketch[:, -TOPICS:], axis=0) + TINY)
-        self._centre = np.full(size, 1 / size, np.float32) @ rows @ self._axes
-        self._weight = WEIGHT * trust * min(1, reviews / ENOUGH_REVIEWS) ** 0.5
+        axes = sketch[:, -TOPICS:].copy() / (np.linalg.norm(sketch[:, -TOPICS:], axis=0) + TINY)
+        centre = np.full(size, 1 / size, np.float32) @ rows @ axes
+        return Themes(columns, axes, centre, WEIGHT * trust * min(1, reviews / ENOUGH_REVIEWS) ** 0.5)

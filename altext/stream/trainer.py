@@ -1,7 +1,7 @@
 """Keeps what the classifier is made from, and refits it when enough of that is new."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,8 +9,12 @@ from altext.arrays import Floats, Mask
 from altext.settings import LearnerSettings
 from altext.stream.archive import Archive
 from altext.stream.bayes import SelfTaughtBayes
-from altext.stream.classifier import Classifier, Evidence, Names, Reading
+from altext.stream.classifier import Classifier
 from altext.stream.corpus import HORIZON, Corpus
+from altext.stream.fitting import Evidence, Names, Reading, fit_classifier
+from altext.stream.novelty import Novelty
+from altext.stream.retrial import Retrial
+from altext.stream.topics import SAMPLE
 from altext.stream.trust import Trust
 from altext.stream.window import Example, Window
 from altext.text.skim import Skimmed
@@ -36,26 +40,68 @@ class Trainer:
         self.corpus = Corpus(features, rng)
         self.window = Window(settings.window)
         self.classifier: Classifier | None = None
+        self.novelty: Novelty | None = None
+        self.era = 0
+        """How many drifts it has acted on."""
+        self._features = features
+        self._retrial: Retrial | None = None
+        self._names_now: dict[int, int] | None = None
         self._trust = trust
         self._names = names
         self._bayes = SelfTaughtBayes()
         self._archive = Archive(self.corpus)
         self._readings: deque[Reading] = deque(maxlen=MOST_READINGS)
         self._new_labels = self._new_readings = self._reviews_at_fit = 0
-        self._outdated = False
+        self._outdated = self._guess_again = False
 
-    def add_label(self, text_id: str, example: Example) -> None:
+    def add_label(self, text_id: str, example: Example, *, witness: bool) -> None:
+        """A `witness` had no part in the last alarm, and so can speak fairly for the labels before it."""
         self.withdraw_label(text_id)
         self._outdated |= not self.window.counts[example.label]
         self.window.put(text_id, example)
         self._new_labels += 1
+        if witness and self._retrial:
+            names = self._retrial.hear(example)
+            if names is not None:
+                self._restore(self._retrial.examples, dict(enumerate(names.tolist())))
+            if names is not None or self._retrial.is_lost:
+                self._retrial = None
 
     def withdraw_label(self, text_id: str) -> None:
+        if self._retrial:
+            self._retrial.examples.pop(text_id, None)
         # Whoever corrects a label expects it to count at once.
         if example := self.window.remove(text_id):
             self._outdated = True
             if example.archived:
                 self._archive.reset()
+
+    def set_aside(self, text_id: str, example: Example) -> None:
+        """A late answer to a query from before the drift shares the fate of the other old labels."""
+        if self._retrial:
+            self._retrial.examples[text_id] = example
+        elif self._names_now is not None:
+            example.label = self._names_now.get(example.label, example.label)
+            self.add_label(text_id, example, witness=False)
+
+    def enter_era(self, era: int, is_stale: Callable[[str], bool]) -> None:
+        stale = self.window.take(is_stale)
+        self.era, self._names_now = era, None
+        self._retrial = Retrial(stale, self._features) if stale else None
+        self._forget_guesses()
+
+    def _restore(self, examples: dict[str, Example], names: dict[int, int]) -> None:
+        for example in examples.values():
+            example.label = names.get(example.label, example.label)
+        for text_id, example in (examples | self.window.take(lambda _: True)).items():
+            self.window.put(text_id, example)
+        self._names_now, self._guess_again = names, True
+        self._forget_guesses()
+
+    def _forget_guesses(self) -> None:
+        """Naive Bayes and the archive hold the old model's opinions, and would outvote the new labels."""
+        self._bayes, self._outdated = SelfTaughtBayes(), True
+        self._archive.reset()
 
     def count_readings(self, count: int) -> None:
         self._new_readings += count
@@ -69,7 +115,7 @@ class Trainer:
 
     def relearn_guesses(self, classes: int, seen: Sequence[tuple[Skimmed, Mask]]) -> None:
         """Fit on what is known now, and guess the marked reviews of earlier batches with that."""
-        self._outdated = True
+        self._outdated, self._guess_again = True, False
         if self.refit(classes) and self.classifier:
             for batch, rows in seen:
                 self.add_guesses(batch, self.classifier.skim(batch, rows)[0], rows)
@@ -77,6 +123,9 @@ class Trainer:
 
     def refit(self, classes: int, *, eager: bool = False) -> bool:
         """Refit if it is due; or, if `eager`, for any new label. Says whether it did."""
+        if self._guess_again and self.corpus.distinct:
+            recent = self.corpus.latest(SAMPLE)
+            self.relearn_guesses(classes, [(recent, ~np.isin(recent.keys, list(self.window.review_keys())))])
         named = self._names is not None and self.corpus.distinct > 0
         if not named and len(self.window.counts) < 2:
             self.classifier = None
@@ -89,7 +138,7 @@ class Trainer:
         self.corpus.refresh_topics()
         self._archive.advance(older, classes, self._new_labels)
         evidence = Evidence(classes, window, older, list(self._readings), self._names, self._trust.close_say)
-        self.classifier = Classifier(evidence, self.corpus, self._archive, self._bayes)
+        self.classifier, self.novelty = fit_classifier(evidence, self.corpus, self._archive, self._bayes)
         self._new_labels = self._new_readings = 0
         self._reviews_at_fit, self._outdated = self.corpus.distinct, False
         return True

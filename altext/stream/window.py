@@ -1,7 +1,7 @@
 """The labels that were paid for: the newest form the window, and the others its archive."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,8 @@ from altext.text.skim import Skimmed
 
 # Beyond this, the oldest labels stay in the log but leave the model, so that memory is bounded.
 MOST_LABELS = 20_000
+# However old they are, this many of each class's latest labels stay, as far as half the window holds them.
+KEPT_OF_EACH_CLASS = 20
 
 
 @dataclass(eq=False, slots=True)
@@ -46,12 +48,20 @@ class Window:
         self._examples[text_id] = example
         self.counts[example.label] += 1
         if len(self) > MOST_LABELS:
-            self.remove(next(iter(self._examples)))
+            examples, counts = self._examples.items(), self.counts
+            self.remove(next(key for key, each in examples if counts[each.label] > KEPT_OF_EACH_CLASS))
 
     def remove(self, text_id: str) -> Example | None:
         if example := self._examples.pop(text_id, None):
             self.counts -= Counter([example.label])
         return example
+
+    def take(self, wanted: Callable[[str], bool]) -> dict[str, Example]:
+        """Remove the examples whose text ids are wanted, and return them, oldest first."""
+        taken = {key: example for key, example in self._examples.items() if wanted(key)}
+        for key in taken:
+            self.remove(key)
+        return taken
 
     def review_keys(self) -> set[int]:
         return {int(example.review.keys[0]) for example in self._examples.values()}
@@ -59,4 +69,17 @@ class Window:
     def split(self) -> tuple[list[Example], list[Example]]:
         """The archive and the window, each oldest first."""
         examples = list(self._examples.values())
-        return examples[: -self.size], examples[-self.size :]
+        if len(examples) <= self.size:
+            return [], examples
+        quota = max(1, min(KEPT_OF_EACH_CLASS, self.size // (2 * len(self.counts))))
+        owed = {label: min(count, quota) for label, count in self.counts.items()}
+        free = self.size - sum(owed.values())
+        older, window = [], []
+        for example in reversed(examples):
+            if owed[example.label]:
+                owed[example.label] -= 1
+            elif (free := free - 1) < 0:
+                older.append(example)
+                continue
+            window.append(example)
+        return older[::-1], window[::-1]

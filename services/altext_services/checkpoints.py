@@ -33,11 +33,6 @@ class ProducerCheckpoint(Checkpoint):
     """Where the texts and labels that were sent came from."""
 
 
-class OracleCheckpoint(Checkpoint):
-    position: int = 0
-    """The offset of the first query that has no answer."""
-
-
 class PartitionCheckpoint(Checkpoint):
     position: int = 0
     records: int = 0
@@ -45,6 +40,8 @@ class PartitionCheckpoint(Checkpoint):
     credit_units: int = 0
     opened_among: int = 0
     """How many partitions shared the warm-up credit."""
+    stable_after: int | None = None
+    """Predictions were stable, after this many drifts and new classes."""
     checked: dict[str, int] = {}
     """In partition 0: for `queries` and `labels`, the offset before which bad records have their reject."""
 
@@ -72,6 +69,11 @@ class Checkpoints:
 
     def partition(self, number: int) -> PartitionCheckpoint:
         return self.get(partition_writer(number), PartitionCheckpoint)
+
+    def say_stable(self, upheavals: int) -> bool:
+        """Whether a learner has found its predictions stable since the last drift or new class."""
+        places = (self.get(name, PartitionCheckpoint) for name in self._stored if name.startswith("learner-"))
+        return any(place.stable_after == upheavals for place in places)
 
     @property
     def classes(self) -> tuple[str, ...]:

@@ -16,7 +16,6 @@ class LabelFeed:
         self.bad_records: list[tuple[Topic, Reject]] = []
         self.misanswered: set[str] = set()
         """Queries that got a label which the book refused. They stay pending."""
-        self._new_queries: list[str] = []
         self._readers = {}
         with ExitStack() as opened:
             for topic in (Topic.QUERIES, Topic.LABELS):
@@ -31,28 +30,25 @@ class LabelFeed:
 
     def follow(self, timeout: float = 0.0) -> bool:
         """Take what has arrived, waiting at most `timeout` for a label. Say whether anything had."""
-        queries = self._readers[Topic.QUERIES].read()
-        self._take(Topic.QUERIES, queries)
-        return self.follow_labels(timeout) or bool(queries)
+        return self.follow_queries(0.0) | self.follow_labels(timeout)
+
+    def follow_queries(self, timeout: float) -> bool:
+        return self._follow(Topic.QUERIES, timeout)
 
     def follow_labels(self, timeout: float) -> bool:
         """The same at half the cost, for a reader that awaits answers to queries that it knows."""
-        labels = self._readers[Topic.LABELS].read(timeout=timeout)
-        self._take(Topic.LABELS, labels)
-        return bool(labels)
+        return self._follow(Topic.LABELS, timeout)
 
-    def take_new_queries(self) -> list[str]:
-        """The text ids asked about since the last call."""
-        taken, self._new_queries = self._new_queries, []
-        return taken
+    def _follow(self, topic: Topic, timeout: float) -> bool:
+        records = self._readers[topic].read(timeout=timeout)
+        self._take(topic, records)
+        return bool(records)
 
     def _take(self, topic: Topic, records: Iterable[Record]) -> None:
         for record in records:
             try:
                 if topic is Topic.QUERIES:
-                    query = Query.decode(record.value)
-                    self.book.add_query(query)
-                    self._new_queries.append(query.id)
+                    self.book.add_query(Query.decode(record.value))
                 else:
                     self._add_label(Label.decode(record.value))
             except BadRecord as error:
@@ -62,6 +58,6 @@ class LabelFeed:
         try:
             self.book.add_label(word)
         except BadRecord:
-            if word.id in self.book.pending:
+            if word.id and word.id in self.book.pending:
                 self.misanswered.add(word.id)
             raise

@@ -1,8 +1,9 @@
 """What Prometheus can see of each service. The demo's live figures come from here too."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from prometheus_client import (
     CollectorRegistry,
@@ -19,6 +20,10 @@ from altext.messages import Reason
 from altext_services.bus.contract import Topic
 from altext_services.options import MetricsOptions
 
+if TYPE_CHECKING:
+    from altext.stream.learner import Learner
+
+BOUNDS = ("estimate", "low", "high")
 LATENCY_BUCKETS = (0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 10, 60, 600)
 
 
@@ -51,8 +56,8 @@ class _Metrics:
     def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
         return Counter(f"altext_{name}_total", meaning, labels, registry=self._registry)
 
-    def _gauge(self, name: str, meaning: str) -> Gauge:
-        return Gauge(f"altext_{name}", meaning, registry=self._registry)
+    def _gauge(self, name: str, meaning: str, *labels: str) -> Gauge:
+        return Gauge(f"altext_{name}", meaning, labels, registry=self._registry)
 
 
 class ProducerMetrics(_Metrics):
@@ -74,6 +79,17 @@ class LearnerMetrics(_Metrics):
         )
         self.labels = self._gauge("labels", "Texts in the project that have a label.")
         self.pending = self._gauge("pending_queries", "Queries in the project that have no answer.")
+        self.expired = self._gauge("expired_queries", "Queries in the project that went stale unanswered.")
+        self.estimate = self._gauge(
+            "estimated_accuracy_ratio", "Recent accuracy by the audits, and its 95% interval.", "bound"
+        )
+        self.audits = self._gauge("estimate_audits", "Answered audits that the estimate rests on.")
+        self.drifts = self._counter("drifts", "Drifts in the project's history.")
+        self.agreement = self._gauge(
+            "prediction_agreement_ratio", "Kappa between predictions before and after the latest labels."
+        )
+        self.stable = self._gauge("predictions_stable", "1 once new labels no longer change the predictions.")
+        self._drifts_counted = 0
         self.credit = self._gauge(
             "budget_left_labels", "Labels that this learner's partitions may still request."
         )
@@ -90,6 +106,25 @@ class LearnerMetrics(_Metrics):
             self.queries.labels(reason)
         for topic in (Topic.REVIEWS, Topic.QUERIES, Topic.LABELS):
             self.rejects.labels(topic)
+        for gauge in (self.agreement, *map(self.estimate.labels, BOUNDS)):
+            gauge.set(math.nan)
+
+    def show_learner(self, learner: "Learner") -> None:
+        book, agreement = learner.book, learner.stability.agreement
+        self.close_share.set(learner.close_share)
+        self.window.set(learner.window_size)
+        self.labels.set(len(book.labels))
+        self.pending.set(len(book.pending))
+        self.expired.set(len(book.queries.expired))
+        *bounds, audits = book.accuracy() or (math.nan, math.nan, math.nan, 0)
+        for name, value in zip(BOUNDS, bounds, strict=True):
+            self.estimate.labels(name).set(value)
+        self.audits.set(audits)
+        self.agreement.set(math.nan if agreement is None else agreement)
+        self.stable.set(learner.stability.stable)
+        if book.drifts > self._drifts_counted:
+            self.drifts.inc(book.drifts - self._drifts_counted)
+            self._drifts_counted = book.drifts
 
 
 class OracleMetrics(_Metrics):

@@ -9,9 +9,12 @@ from collections.abc import Iterable
 from contextlib import ExitStack, closing
 
 from altext.annotators.simulated import NoisyAnnotator
-from altext.messages import Label, Prediction, Query, Truth
+from altext.annotators.team import Team
+from altext.messages import Label, Prediction, Truth
+from altext.queries import Request
 from altext_services.bus.contract import Bus, Outgoing, Reader, Record, Topic, Transaction
-from altext_services.checkpoints import ORACLE, Checkpoints, OracleCheckpoint
+from altext_services.checkpoints import ORACLE, Checkpoint, Checkpoints
+from altext_services.label_feed import LabelFeed
 from altext_services.lifecycle import Timer, keep_trying
 from altext_services.metrics import OracleMetrics
 from altext_services.options import Settings
@@ -93,8 +96,10 @@ class Oracle:
         bus = self._bus
         with ExitStack() as stack:
             writer = stack.enter_context(closing(bus.writer(ORACLE)))
-            place = Checkpoints(bus).get(ORACLE, OracleCheckpoint)
-            queries = stack.enter_context(closing(bus.reader(Topic.QUERIES, {0: place.position})))
+            # It refuses a newer format. The oracle's own place is simply the queries that have no answer.
+            Checkpoints(bus)
+            feed = stack.enter_context(closing(LabelFeed(bus, ())))
+            feed.catch_up()
             key = AnswerKey(bus, stack.enter_context(closing(bus.reader(Topic.TRUTH))))
             accuracy = None
             if score:
@@ -102,34 +107,37 @@ class Oracle:
                 accuracy = RunningAccuracy(predictions, key, self._metrics)
             log.info("The oracle is ready")
 
-            waiting: deque[Record] = deque()
-            idle = Timer(self._settings.exit_when_idle)
+            team = Team(self._settings.answers_per_hour, self._settings.working_hours)
+            waiting: deque[tuple[float, Request]] = deque()
+            idle, other_labels = Timer(self._settings.exit_when_idle), Timer(1)
             busy = False
             while not (self._stop.is_set() or idle.expired):
-                waiting.extend(queries.read(timeout=0 if busy else POLL_SECONDS))
-                if due := self._take_due(waiting):
-                    place.position = due[-1].offset + 1
-                    answers = self._answer(list(readable(due, Query)), key)
-                    bus.commit(Transaction(writer, answers, place.encode()))
+                feed.follow_queries(0 if busy else POLL_SECONDS)
+                if other_labels.lap():
+                    feed.follow_labels(0)
+                    feed.bad_records.clear()
+                now = time.time()
+                feed.book.queries.expire(now)
+                waiting.extend(
+                    (now + self._settings.delay, each) for each in team.take(feed.book.queries, now)
+                )
+                due = []
+                while waiting and waiting[0][0] <= now:
+                    due.append(waiting.popleft()[1])
+                if due:
+                    answers = self._answer(due, key)
+                    bus.commit(Transaction(writer, answers, Checkpoint().encode()))
                     self._answered += len(answers)
                     self._metrics.answers.inc(len(answers))
                 busy = key.follow()
                 busy |= bool(accuracy and accuracy.follow())
-                if busy or due or waiting:
+                if busy or due or waiting or team.is_behind:
                     idle.reset()
             # A replay stops the oracle at its last prediction, which the final figures must include.
             if accuracy:
                 accuracy.follow()
 
-    def _take_due(self, waiting: deque[Record]) -> list[Record]:
-        delay = self._settings.delay
-        due = []
-        # With no delay, the clock of the machine that wrote the query plays no part.
-        while waiting and (not delay or waiting[0].time + delay <= time.time()):
-            due.append(waiting.popleft())
-        return due
-
-    def _answer(self, queries: list[Query], key: AnswerKey) -> list[Outgoing]:
+    def _answer(self, queries: list[Request], key: AnswerKey) -> list[Outgoing]:
         truths = key.look_up([query.review for query in queries])
         classes = sorted(key.classes)
         answers = []

@@ -1,5 +1,6 @@
 """Where a project stands."""
 
+import time
 from contextlib import closing
 
 from pydantic import BaseModel, Field
@@ -17,6 +18,13 @@ class Status(BaseModel):
     labels: int
     rejects: int
     pending: int
+    expired: int
+    estimated_accuracy: float | None
+    accuracy_low: float | None
+    accuracy_high: float | None
+    audits: int
+    drifts: int
+    stable: bool
     unmatched_labels: int = Field(exclude=True)
 
 
@@ -32,12 +40,21 @@ def read_status(bus: Bus) -> Status:
     places = {number: checkpoints.partition(number) for number in bus.ends(Topic.REVIEWS)}
     unread = bus.records(Topic.REVIEWS, {number: place.position for number, place in places.items()})
     book = read_label_book(bus, checkpoints)
+    book.queries.expire(time.time())
+    accuracy, low, high, audits = book.accuracy() or (None, None, None, 0)
     return Status(
         reviews=sum(place.records for place in places.values()) + sum(1 for _ in unread),
         predictions=sum(place.predictions for place in places.values()),
-        queries=len(book.asked),
+        queries=book.queries.count,
         labels=len(book.labels),
         rejects=sum(1 for _ in bus.records(Topic.REJECTS)),
         pending=len(book.pending),
+        expired=len(book.queries.expired),
+        estimated_accuracy=accuracy,
+        accuracy_low=low,
+        accuracy_high=high,
+        audits=audits,
+        drifts=book.drifts,
+        stable=checkpoints.say_stable(book.upheavals),
         unmatched_labels=book.unmatched,
     )

@@ -9,22 +9,11 @@ from skactiveml.classifier import ParzenWindowClassifier
 
 from altext.errors import AltextError
 from altext.settings import LearnerSettings
-from altext.stream.asking import Asker
 from altext.stream.ledger import Ledger
-from altext.stream.strategies import STRATEGIES, make_strategy
+from altext.stream.strategies import make_strategy
+from tests.learner.asks import stream_of_asks
 
-
-def stream_of_asks(settings, partitions, batch, reviews, distinct):
-    """Yields (position, text, reason). Every seventh review is blank."""
-    rng = np.random.default_rng(settings.seed)
-    asker = Asker(settings, rng)
-    ledgers = [Ledger.opening(settings.warm_up, number, partitions) for number in range(partitions)]
-    for start in range(0, reviews, batch):
-        blank = np.arange(start, start + batch) % 7 == 0
-        texts = ["" if empty else f"text {rng.integers(distinct)}" for empty in blank]
-        payers = [ledgers[number] for number in rng.integers(partitions, size=batch)]
-        for ask in asker.choose(texts, payers, rng.dirichlet([1, 1], batch), np.ones(batch), ~blank, blank):
-            yield start + ask.row, texts[ask.row], ask.reason
+STRATEGIES = ["default", "random"]
 
 
 @given(

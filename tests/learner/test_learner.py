@@ -9,7 +9,6 @@ from altext.errors import AltextError
 from altext.settings import MAX_CLASSES, LearnerSettings
 from altext.stream.learner import Learner
 from altext.stream.ledger import Ledger
-from altext.text.identity import text_id
 from tests.reviews import labelled_reviews
 
 PROBES = ["What a wonderful, charming film.", "What a terrible, boring film."]
@@ -50,7 +49,7 @@ def test_a_text_that_is_empty_after_cleaning_gets_the_class_shares_and_no_query(
 def test_a_pending_or_labelled_text_is_not_asked_about(make):
     learner = make()
     learner.teach([("labelled", "good")])
-    learner.mark_asked([text_id("pending")])
+    assert decide(learner, ["pending"], credit=1).asks
     assert [ask.row for ask in decide(learner, ["Labelled", "PENDING ", "new", "New"], credit=10).asks] == [2]
 
 
@@ -81,8 +80,12 @@ def test_a_new_class_may_appear_at_any_time(make, close_read):
 
 def test_labels_outside_the_classes_or_past_the_limit_teach_nothing(make):
     for learner, labels, message in (
-        (make(classes=("good", "bad")), ["good", "odd"], "'odd' is not one of the classes: good, bad"),
-        (make(), map(str, range(MAX_CLASSES + 1)), f"more than {MAX_CLASSES} classes"),
+        (
+            make(classes=("good", "bad")),
+            ["good", "odd"],
+            "'odd' is not one of the project's classes: good, bad",
+        ),
+        (make(), map(str, range(MAX_CLASSES + 1)), f"the limit is {MAX_CLASSES}"),
     ):
         with pytest.raises(AltextError, match=message):
             learner.teach((f"text {label}", label) for label in labels)

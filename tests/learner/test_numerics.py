@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 
 from altext.arrays import softmax
 from altext.stream import kernels
-from altext.stream.calibration import Calibration
+from altext.stream.calibration import Calibration, sharpen
 from altext.stream.features import Columns, Features
 from altext.stream.parzen import Parzen
 from altext.stream.ridge import OFFSET, dense_ridge, kernel_ridge
@@ -78,12 +78,14 @@ def test_tf_idf_weighs_the_grams_above_the_least_frequency(rng):
 @few
 @given(rng=GENERATORS)
 def test_weights_for_a_few_columns_ignore_the_others(rng):
-    columns, rows = Columns(presence(rng, 3)), presence(rng, 10) * np.float32(0.5)
+    columns, rows = Columns.used_by(presence(rng, 3)), presence(rng, 10) * np.float32(0.5)
     weights = rng.normal(size=(len(columns), 3)).astype("f4")
     expected = rows.toarray()[:, columns.features] @ weights
     assert np.allclose(columns.multiply(rows, weights), expected, atol=1e-4)
     assert np.allclose(
-        Columns(rows).narrow(rows) @ columns.carry(weights, Columns(rows)), expected, atol=1e-4
+        Columns.used_by(rows).narrow(rows) @ columns.carry(weights, Columns.used_by(rows)),
+        expected,
+        atol=1e-4,
     )
 
 
@@ -109,7 +111,7 @@ def test_calibration_undoes_too_much_or_too_little_confidence(rng, exaggeration)
     truth, claimed = softmax(logits), softmax(exaggeration * logits)
     for chances, prediction in zip(truth, claimed, strict=True):
         calibration.observe(prediction, rng.choice(3, p=chances))
-    assert abs(calibration.apply(claimed).max(axis=1).mean() - truth.max(axis=1).mean()) < 0.06
+    assert abs(sharpen(claimed, calibration.power).max(axis=1).mean() - truth.max(axis=1).mean()) < 0.06
 
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from([*"abcd", None])), min_size=1))

@@ -32,7 +32,7 @@ def test_a_label_answers_its_query_once(book):
 def test_the_first_query_stands(book):
     book.add_label(Label(id=DULL, label="bad"))
     book.add_query(query("  DULL "))
-    assert (book.asked, book.pending, book.take_changes()) == ({DULL}, set(), [("Dull", "bad")])
+    assert (book.queries.count, book.pending, book.take_changes()) == (1, set(), [("Dull", "bad")])
 
 
 def test_a_label_waits_for_its_query():
@@ -46,7 +46,7 @@ def test_a_label_waits_for_its_query():
 def test_a_seed_label_needs_no_query():
     book = LabelBook()
     book.add_label(Label(text="Dull", label="bad"))
-    assert (book.take_changes(), book.asked) == ([("Dull", "bad")], set())
+    assert (book.take_changes(), book.queries.count) == ([("Dull", "bad")], 0)
 
 
 @pytest.mark.parametrize(

@@ -35,6 +35,13 @@ def test_without_an_oracle_no_label_reaches_the_learner(altext, project, tmp_pat
         "labels": 0,
         "rejects": 0,
         "pending": len(queries),
+        "expired": 0,
+        "estimated_accuracy": None,
+        "accuracy_low": None,
+        "accuracy_high": None,
+        "audits": 0,
+        "drifts": 0,
+        "stable": False,
     }
 
 

@@ -1,6 +1,8 @@
 """One micro-batch: from records on `reviews` to predictions, queries and rejects in their outboxes."""
 
-from altext.messages import BadRecord, Prediction, Query, Review
+import time
+
+from altext.messages import BadRecord, Prediction, Review
 from altext.stream.learner import Learner
 from altext.stream.pacing import LARGEST_BATCH
 from altext_services.bus.contract import Bus, Record, Topic
@@ -41,30 +43,26 @@ class Batch:
 
     def _decide(self, records: list[Record], reviews: list[Review], learner: Learner) -> None:
         claims = [self._claims[record.partition] for record in records]
-        decisions = learner.decide([review.text for review in reviews], [claim.ledger for claim in claims])
-        asks = {ask.row: ask for ask in decisions.asks}
+        ids = [each.id or f"{at.partition}-{at.offset}" for each, at in zip(reviews, records, strict=True)]
+        texts, ledgers = [review.text for review in reviews], [claim.ledger for claim in claims]
+        decisions = learner.decide(texts, ledgers, ids, time.time())
+        queries = dict(decisions.asks)
         rows = decisions.probabilities.astype(float).round(6).tolist()
         read_closely = decisions.read_closely.tolist()
         for row, (record, review, claim) in enumerate(zip(records, reviews, claims, strict=True)):
             prediction = Prediction(
-                id=review.id or f"{record.partition}-{record.offset}",
+                id=ids[row],
                 label=decisions.labels[row],
                 probabilities=dict(zip(decisions.classes, rows[row], strict=True)),
-                queried=row in asks,
+                queried=row in queries,
                 meta=review.meta,
             )
             claim.outbox.add_prediction(prediction, record, read_closely[row])
             claim.place.predictions += 1
             if prediction.queried:
-                query = Query(
-                    id=asks[row].text_id,
-                    review=prediction.id,
-                    text=review.text,
-                    reason=asks[row].reason,
-                    label=prediction.label,
-                    probabilities=prediction.probabilities,
-                )
-                claim.outbox.add_query(query)
-                self.asked.add(query.id)
+                claim.outbox.add_query(queries[row])
+                self.asked.add(queries[row].id)
+        for claim in self._claims.values():
+            claim.place.stable_after = learner.book.upheavals if learner.stability.stable else None
         self.predicted += len(records)
         self.close_reads += sum(read_closely)

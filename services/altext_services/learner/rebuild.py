@@ -1,5 +1,6 @@
 """The model is derived: this makes it from the log."""
 
+import time
 from contextlib import closing
 
 from altext.messages import Review
@@ -11,20 +12,14 @@ from altext_services.reading import readable
 
 
 def rebuild(learner: Learner, bus: Bus, feed: LabelFeed, checkpoints: Checkpoints) -> None:
-    """Give a new learner every label, and the latest reviews that have been predicted."""
+    """Give a new learner every label, and the latest predicted reviews. It must share the feed's book."""
     feed.catch_up()
-    pass_on(feed, learner)
+    learner.follow_book(time.time())
     ends = {number: checkpoints.partition(number).position for number in bus.ends(Topic.REVIEWS)}
+    learner.stability.stable = checkpoints.say_stable(feed.book.upheavals)
     if not any(ends.values()):
         return
     start = {number: max(0, end - HORIZON // len(ends)) for number, end in ends.items()}
     with closing(bus.reader(Topic.REVIEWS, start)) as reader:
         predicted = (record for record in reader.read_to(ends) if record.offset < ends[record.partition])
         learner.recall([review.text for review in readable(predicted, Review)])
-
-
-def pass_on(feed: LabelFeed, learner: Learner) -> None:
-    """Tell the learner what the feed has read since the last time."""
-    learner.mark_asked(feed.take_new_queries())
-    if changes := feed.book.take_changes():
-        learner.teach(changes)

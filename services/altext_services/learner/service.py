@@ -6,7 +6,6 @@ import time
 from contextlib import closing
 from dataclasses import dataclass
 
-from altext.stream import pacing
 from altext.stream.learner import Learner
 from altext.text.close import VectorCache
 from altext.text.model import TextModel
@@ -16,7 +15,7 @@ from altext_services.label_feed import LabelFeed
 from altext_services.learner.attention import Attention
 from altext_services.learner.batch import Batch
 from altext_services.learner.claims import Claims
-from altext_services.learner.rebuild import pass_on, rebuild
+from altext_services.learner.rebuild import rebuild
 from altext_services.lifecycle import Timer, keep_trying
 from altext_services.metrics import LearnerMetrics
 from altext_services.options import Settings
@@ -95,10 +94,11 @@ class LearnerService:
         bus = self._bus
         checkpoints = Checkpoints(bus)
         classes = self._settings.classes or checkpoints.classes
-        learner = Learner(self._model, self._settings.for_learner(classes=classes), self._vectors)
+        settings = self._settings.for_learner(classes=classes)
         if classes != checkpoints.classes:
             store_classes(bus, classes)
         with closing(LabelFeed(bus, classes)) as feed:
+            learner = Learner(self._model, settings, self._vectors, feed.book)
             rebuild(learner, bus, feed, checkpoints)
             log.info(
                 "The learner starts with %d labels and %d reviews",
@@ -127,19 +127,20 @@ class LearnerService:
         with closing(Claims(self._bus, partitions, self._settings.warm_up)) as claims:
             # The last owners are fenced now, so this brings in every query that they made.
             feed.catch_up()
+            feed.book.queries.drop_unlogged()
             log.info("The learner is ready, on partitions %s", ", ".join(map(str, sorted(partitions))))
             self.ready.set()
             self._idle.reset()
             while self._running and membership.assigned() == partitions:
                 self._cycle(claims, learner, feed)
-            self._commit(claims, feed)
+            self._commit(claims)
 
     def _cycle(self, claims: Claims, learner: Learner, feed: LabelFeed) -> None:
         started, cpu_started = time.monotonic(), time.process_time()
         input_was_complete = self.input_complete.is_set()
         limit = self._attention.batch_limit(claims.lag)
         if self._settings.wait_for_labels:
-            limit = min(limit, pacing.batch_size(learner.reviews_seen))
+            limit = min(limit, learner.replay_batch)
         records = claims.read(limit, POLL_SECONDS)
 
         work_started, close_seconds = time.monotonic(), learner.close_seconds
@@ -148,14 +149,14 @@ class LearnerService:
         batch = Batch(self._bus, claims)
         batch.answer(records, learner)
         batch.reject_bad_labels(feed)
-        self._commit(claims, feed, may_hold=self._settings.wait_for_labels and len(records) == limit)
+        self._commit(claims, may_hold=self._settings.wait_for_labels and len(records) == limit)
         self._attention.observe(
             len(records),
             time.monotonic() - work_started,
             batch.close_reads,
             learner.close_seconds - close_seconds,
         )
-        self._show_state(claims, learner, feed)
+        self._show_state(claims, learner)
 
         if not records:
             self._finished = input_was_complete and claims.are_read_to_the_end()
@@ -178,31 +179,25 @@ class LearnerService:
                 *(self._effort.reviews, len(feed.book.labels), len(feed.book.pending), claims.lag),
             )
 
-    def _commit(self, claims: Claims, feed: LabelFeed, *, may_hold: bool = False) -> None:
+    def _commit(self, claims: Claims, *, may_hold: bool = False) -> None:
         for outbox in claims.commit(only_asking=may_hold and not self._full_commit.lap()):
             outbox.report(self._metrics)
-            for query in outbox.queries:
-                feed.book.add_query(query)
 
     def _take_labels(self, learner: Learner, feed: LabelFeed, timeout: float = 0.0) -> None:
         if feed.follow(timeout):
             self._idle.reset()
-        pass_on(feed, learner)
+        learner.follow_book(time.time())
 
     def _await_answers(self, asked: set[str], claims: Claims, feed: LabelFeed) -> None:
         reminder = Timer(10)
-        while self._running and (unanswered := (asked & feed.book.pending) - feed.misanswered):
+        while self._running and (unanswered := (feed.book.pending & asked) - feed.misanswered):
             if feed.follow_labels(POLL_SECONDS):
                 self._idle.reset()
-            self._commit(claims, feed, may_hold=True)
+            self._commit(claims, may_hold=True)
             if reminder.lap():
                 log.warning("Still waiting for %d labels. Is an oracle running?", len(unanswered))
 
-    def _show_state(self, claims: Claims, learner: Learner, feed: LabelFeed) -> None:
-        metrics = self._metrics
-        metrics.close_share.set(learner.close_share)
-        metrics.labels.set(len(feed.book.labels))
-        metrics.pending.set(len(feed.book.pending))
-        metrics.credit.set(claims.credit)
-        metrics.window.set(learner.window_size)
-        metrics.lag.set(claims.lag)
+    def _show_state(self, claims: Claims, learner: Learner) -> None:
+        self._metrics.show_learner(learner)
+        self._metrics.credit.set(claims.credit)
+        self._metrics.lag.set(claims.lag)

@@ -1,0 +1,61 @@
+"""When the next audit is due. Its place in the stream decides, never what a review says."""
+
+import math
+
+import numpy as np
+
+from altext.labelbook import LabelBook
+from altext.settings import LearnerSettings
+
+AUDIT_SHARE = 0.1
+# Audits begin after this many labels, and this many for each class: until then each label is too precious.
+LABELS_BEFORE_AUDITS = 80
+LABELS_BEFORE_AUDITS_PER_CLASS = 5
+# While drift is suspected, this many audits are kept under way.
+CHECKS = 4
+
+
+class AuditSchedule:
+    """Audits are a share of what labelers can answer. They go on through the night, if more thinly."""
+
+    def __init__(self, settings: LearnerSettings, book: LabelBook, rng: np.random.Generator) -> None:
+        self._settings, self._book, self._rng = settings, book, rng
+        # Reviews, and the same weighted by the queue's pace, over the last half queue of queries.
+        self._reviews = self._paced_reviews = 1.0
+        self._chance = 0.0
+        # How far the next audit is from the start of the batch, in mean gaps between audits.
+        self._distance = rng.random()
+        self._checks = 0
+
+    @property
+    def weight(self) -> float:
+        """How many reviews an audit now stands for."""
+        return round(1 / self._chance, 1) if self._chance else 1.0
+
+    def plan(self, reviews: int, pace: float, classes: int) -> float:
+        """The row of a batch from which an audit is due."""
+        settings, book = self._settings, self._book
+        fade = math.exp(-2 * pace * settings.budget * reviews / settings.max_pending)
+        self._reviews = fade * self._reviews + reviews
+        self._paced_reviews = fade * self._paced_reviews + pace * reviews
+        begun = len(book.labels) >= LABELS_BEFORE_AUDITS + LABELS_BEFORE_AUDITS_PER_CLASS * classes
+        self._chance = begun * AUDIT_SHARE * settings.budget * self._paced_reviews / self._reviews
+        self._checks = 0
+        if book.drift.suspicious:
+            self._checks = CHECKS - sum(each.reason == "audit" for each in book.queries.pending.values())
+        return self._due_at()
+
+    def taken(self, row: int) -> float:
+        """The row from which the next audit is due."""
+        self._checks -= 1
+        # Gaps that vary cannot fall into step with a stream that repeats itself.
+        self._distance = row * self._chance + self._rng.uniform(0.5, 1.5)
+        return self._due_at()
+
+    def finish(self, reviews: int) -> None:
+        self._distance -= reviews * self._chance
+
+    def _due_at(self) -> float:
+        if self._checks > 0:
+            return 0
+        return self._distance / self._chance if self._chance else math.inf
