@@ -1,0 +1,55 @@
+"""The frozen classifier."""
+
+import numpy as np
+import pytest
+
+from altext.settings import LearnerSettings
+from altext.sources import read_source
+from altext.stream.learner import Learner
+from altext.stream.ledger import Ledger
+from altext.stream.predictor import Predictor
+from tests.reviews import labelled_reviews
+
+
+@pytest.fixture(scope="module")
+def imdb():
+    return list(read_source("imdb"))[:1000]
+
+
+@pytest.mark.parametrize("options", [{"close_read": 0, "window": 50}, {"classes": ("negative", "positive")}])
+def test_it_survives_its_arrays_and_later_learning_unchanged(model, vectors, imdb, options):
+    learner = Learner(model, LearnerSettings(**options), vectors)
+    learner.teach((row.text, row.label) for row in imdb[:100])
+    learner.recall([row.text for row in imdb[:900]])
+    predictor, texts = learner.predictor(), [row.text for row in imdb[900:]] + ["<br />"]
+    labels, probabilities = predictor.predict(texts)
+    assert np.mean([guess == row.label for guess, row in zip(labels, imdb[900:], strict=False)]) > 0.65
+
+    learner.teach((row.text, "negative") for row in imdb[:50])
+    learner.decide(texts[:20], [Ledger()] * 20)
+    arrays = predictor.arrays()
+    assert all(array.dtype != object for array in arrays.values())
+    for same in (predictor, Predictor.from_arrays(model, arrays)):
+        assert np.array_equal(same.predict(texts).probabilities, probabilities)
+    assert np.allclose(predictor.predict(texts[:3]).probabilities, probabilities[:3], atol=0.01)
+
+
+def test_it_agrees_with_the_learner(model):
+    learner, texts = (
+        Learner(model, LearnerSettings(close_read=1)),
+        ["Superb and charming.", "Dull and awful."],
+    )
+    learner.teach(labelled_reviews(30))
+    assert (
+        learner.predictor().predict(texts).labels
+        == learner.decide(texts, [Ledger()] * 2).labels
+        == ["good", "bad"]
+    )
+
+
+@pytest.mark.parametrize("labels", [[], [("Fine", "good")]])
+def test_it_can_be_made_before_there_is_a_classifier(model, labels):
+    learner = Learner(model, LearnerSettings())
+    learner.teach(labels)
+    predictor = Predictor.from_arrays(model, learner.predictor().arrays())
+    assert predictor.predict(["Any text"]).labels == ["good" if labels else None]
