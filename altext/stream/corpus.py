@@ -20,7 +20,7 @@ class Corpus:
         """How many reviews were counted: repeats and blanks are not."""
         self.mean_grams = 0.0
         self.vocabulary = Vocabulary(np.zeros(features, np.float32), np.zeros(1, np.float32))
-        self._recent: deque[Skimmed] = deque()
+        self.recent: deque[Skimmed] = deque()
         self._recent_size = 0
         self._known: OrderedDict[int, None] = OrderedDict()
         self._topics = Topics(rng)
@@ -41,10 +41,10 @@ class Corpus:
         vocabulary.count(counted)
         self.mean_grams += (len(counted.grams) - self.mean_grams * counted.size) / vocabulary.reviews
         self.distinct += counted.size
-        self._recent.append(counted)
+        self.recent.append(counted)
         self._recent_size += counted.size
-        while self._recent_size - self._recent[0].size >= SAMPLE:
-            self._recent_size -= self._recent.popleft().size
+        while self._recent_size - self.recent[0].size >= SAMPLE:
+            self._recent_size -= self.recent.popleft().size
         return fresh
 
     def _is_new(self, key: int) -> bool:
@@ -59,7 +59,7 @@ class Corpus:
     def latest(self, reviews: int) -> Skimmed:
         """The latest reviews that were counted, newest batch first."""
         batches = []
-        for batch in reversed(self._recent):
+        for batch in reversed(self.recent):
             batches.append(batch.first(reviews))
             if (reviews := reviews - batch.size) <= 0:
                 break

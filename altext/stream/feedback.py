@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from altext.arrays import Floats
 from altext.stream.calibration import Calibration, sharpen
+from altext.stream.surges import Surges
 from altext.stream.trust import Trust
 
 MOST_PENDING = 10_000
@@ -23,11 +24,12 @@ class Feedback:
     def __init__(self) -> None:
         self.calibration = Calibration()
         self.trust = Trust()
+        self.surges = Surges()
         self._pending: OrderedDict[str, Guess] = OrderedDict()
 
     def start_afresh(self) -> None:
         """After a drift, how the old model fared says nothing about the new one."""
-        self.calibration = Calibration()
+        self.calibration, self.surges = Calibration(), Surges()
         for key, guess in self._pending.items():
             self._pending[key] = Guess(guess.probabilities[:0], guess.vector, None)
 
@@ -44,6 +46,7 @@ class Feedback:
         guess = self._pending.pop(text_id, None)
         if guess is None:
             return None
+        self.surges.observe(guess.probabilities, label)
         if len(guess.probabilities) > 1:
             self.calibration.observe(guess.probabilities, label)
         if guess.by_each_reader:

@@ -141,8 +141,9 @@ class Learner:
             if close and trainer.novelty:
                 weights[rows] = trainer.novelty.of(close.projection.rows(vectors)) ** NOVELTY_POWER
                 parzens = [close.parzen if closely else classifier.parzen for closely in read.tolist()]
-            candidates = Candidates(raw, weights, fresh, blank, scores, parzens)
-            probabilities[~blank] = self._feedback.adjust(raw[~blank])
+            shifted = self._feedback.surges.apply(raw)
+            candidates = Candidates(shifted, weights, fresh, blank, scores, parzens)
+            probabilities[~blank] = self._feedback.adjust(shifted[~blank])
         labels = likeliest(self.classes, probabilities)
 
         asks, audits_only = [], self.settings.stop_when_stable and self.stability.stable

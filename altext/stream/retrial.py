@@ -16,7 +16,7 @@ from altext.stream.window import Example, one_hot, skimmed
 FITTED_LABELS = 1000
 MOST_WITNESSES = 150
 # The agreement beyond chance that sound labels would reach, and the log-odds at which they are believed.
-KAPPA = 0.6
+KAPPA = 0.5
 PROOF = 4.0
 # A class keeps its name unless another leads by more labels than this.
 LOYALTY = 1.5

@@ -14,7 +14,6 @@ from altext.stream.corpus import HORIZON, Corpus
 from altext.stream.fitting import Evidence, Names, Reading, fit_classifier
 from altext.stream.novelty import Novelty
 from altext.stream.retrial import Retrial
-from altext.stream.topics import SAMPLE
 from altext.stream.trust import Trust
 from altext.stream.window import Example, Window
 from altext.text.skim import Skimmed
@@ -123,9 +122,9 @@ class Trainer:
 
     def refit(self, classes: int, *, eager: bool = False) -> bool:
         """Refit if it is due; or, if `eager`, for any new label. Says whether it did."""
-        if self._guess_again and self.corpus.distinct:
-            recent = self.corpus.latest(SAMPLE)
-            self.relearn_guesses(classes, [(recent, ~np.isin(recent.keys, list(self.window.review_keys())))])
+        if self._guess_again:
+            labelled = list(self.window.review_keys())
+            self.relearn_guesses(classes, [(each, ~np.isin(each.keys, labelled)) for each in self.corpus.recent])
         named = self._names is not None and self.corpus.distinct > 0
         if not named and len(self.window.counts) < 2:
             self.classifier = None
