@@ -1,18 +1,31 @@
 """The columns of exported labels and predictions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
 from altext.messages import MAX_NAME_CHARACTERS
 from altext.sources import Row, Source
 from altext.sources.formulas import EXPORT_MARK
 from altext.sources.seeds import BY_MODEL, BY_PERSON
 from altext.sources.table import Cells
+from altext.text.identity import text_id
+
+if TYPE_CHECKING:
+    from altext.api.model import Model
 
 LABEL_COLUMNS = ("id", "text", "label", EXPORT_MARK)
 PREDICTION_COLUMNS = (*LABEL_COLUMNS, "confidence")
+BATCH = 500
 
-Verdicts = Callable[[Sequence[str]], list[Cells]]
-"""Classifies texts, and gives the cells of `by_model` for each."""
+
+class Entry(NamedTuple):
+    """A review on its way out."""
+
+    id: str | None
+    text: str
+    own: Cells
+    """The user's other cells. Their id, if they have one, takes the place of the review's."""
 
 
 def by_person(label: str) -> Cells:
@@ -35,11 +48,29 @@ def meta_of(row: Row, source: Source) -> Cells | None:
     return beside({"id": row.meta[column]}, others)
 
 
-def result_row(review_id: str | None, text: str, verdict: Cells, own: Cells) -> Cells:
-    """`own` holds the user's cells. Their id, if they have one, takes the place of the review's."""
-    others = dict(own)
-    own_id = others.pop("id", review_id)
-    return beside({"id": own_id, "text": text} | verdict, others, PREDICTION_COLUMNS)
+def entry_of(row: Row, source: Source) -> Entry:
+    label = {source.columns.label: row.label_cell} if source.columns.label else {}
+    return Entry(row.id, row.text, beside(label, meta_of(row, source) or {}))
+
+
+def result_row(entry: Entry, verdict: Cells) -> Cells:
+    others = dict(entry.own)
+    ours = {"id": others.pop("id", entry.id), "text": entry.text}
+    return beside(ours | verdict, others, PREDICTION_COLUMNS)
+
+
+def predicted_rows(entries: Iterable[Entry], model: "Model", labels: Mapping[str, str]) -> Iterator[Cells]:
+    """`labels` are people's, by text id, and they win."""
+    remaining = iter(entries)
+    while batch := list(islice(remaining, BATCH)):
+        given = [labels.get(text_id(entry.text)) if labels else None for entry in batch]
+        made = iter(model.predict(entry.text for entry, label in zip(batch, given, strict=True) if not label))
+        for entry, label in zip(batch, given, strict=True):
+            if label:
+                yield result_row(entry, by_person(label))
+            else:
+                prediction = next(made)
+                yield result_row(entry, by_model(prediction.label, prediction.confidence))
 
 
 def beside(ours: Cells, theirs: Cells, reserved: tuple[str, ...] = ()) -> Cells:

@@ -34,7 +34,7 @@ class Course:
                 self._scored.append(number)
                 self._right.append(row.label == label)
         for ask in decisions.asks:
-            self.asked.setdefault(ask.reason, []).append(self.reviews + ask.row + 1)
+            self.asked.setdefault(ask.query.reason, []).append(self.reviews + ask.row + 1)
         self.reviews += len(rows)
 
     def figure(self, title: str) -> Figure:

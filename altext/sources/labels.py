@@ -79,7 +79,10 @@ class LabelMap:
 class Classes(dict[str, str | None]):
     """The class for each label cell, or None. One class has one spelling."""
 
-    def __init__(self, label_map: str | None, known: Iterable[str] = ()) -> None:
+    def __init__(self, label_map: str | None, known: Collection[str] = (), *, verbatim: bool = False) -> None:
+        """With `verbatim`, the cells are classes already, so that even `n/a` is one."""
+        self._verbatim = verbatim and not label_map
+        self._exact = set(known)
         self._map = LabelMap(label_map) if label_map else None
         self._known = {label_key(name): name for name in known}
         self._spellings = dict(self._known)
@@ -87,6 +90,10 @@ class Classes(dict[str, str | None]):
 
     def __missing__(self, cell: str) -> str | None:
         label, key = _tidy(cell), label_key(cell)
+        if cell.strip() and (self._verbatim or (cell in self._exact and not self._map)):
+            self[cell] = cell if cell in self._exact else self._known.get(key, cell.strip())
+            self._spellings.setdefault(key, label)
+            return self[cell]
         if key in MISSING and key not in self._known:
             label = ""
         elif self._map:

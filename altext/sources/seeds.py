@@ -37,7 +37,7 @@ class Seeds:
         """Each text once, with the last label that the file gives it."""
 
     def spell_like(self, classes: Collection[str]) -> None:
-        spelled = Classes(None, classes)
+        spelled = Classes(None, classes, verbatim=True)
         self.labels = [(text, spelled[label] or label) for text, label in self.labels]
 
     def check_classes(self, allowed: Collection[str], origin: str) -> None:

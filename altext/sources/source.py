@@ -14,6 +14,7 @@ from altext.settings import MAX_CLASSES
 from altext.sources.built_in import BUILT_IN, OTHER_PART, built_in_table
 from altext.sources.columns import Columns, flattened
 from altext.sources.formats import open_table
+from altext.sources.formulas import EXPORT_MARK
 from altext.sources.inputs import Pipe
 from altext.sources.labels import Classes, check_classes
 from altext.sources.settings import SourceSettings
@@ -76,7 +77,6 @@ class Source:
         self.first_skipped: dict[str, int] = {}
         self.unscored: Collection[str] = ()
         """The ids of texts whose label the learner is given beforehand. Their rows come with none."""
-        self._classes = Classes(settings.label_map, classes)
         self._label_cells: Counter[str] = Counter()
         self._shuffled: Spool | None = None
         self._progress = None if self.live else progress
@@ -84,6 +84,7 @@ class Source:
         if not (self.table.sample or self.table.header):
             self._refuse_as_empty()
         self.columns = Columns(self.name, self.table, settings)
+        self.spell_like(classes)
         if settings.label_map and self.columns.label is None and not self.columns.awaits_label:
             raise AltextError(f"--label-map needs labels, and {self.name} shows none. Pass --label-column.")
         if not self.live:
@@ -118,7 +119,7 @@ class Source:
         return sorted(self._classes.unmapped)
 
     def spell_like(self, classes: Collection[str]) -> None:
-        self._classes = Classes(self.settings.label_map, classes)
+        self._classes = Classes(self.settings.label_map, classes, verbatim=EXPORT_MARK in self.columns.all)
         self._classes.settle(self._label_cells)
 
     def check_classes(self, allowed: Collection[str], origin: str) -> None:

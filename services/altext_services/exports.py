@@ -4,15 +4,15 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from itertools import islice
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from pydantic_core import from_json
 
 from altext.errors import AltextError
 from altext.messages import BadRecord, Label, Prediction, Query, Reject, Review
-from altext.results.layout import Verdicts, beside, by_model, by_person, result_row
+from altext.results.layout import Entry, beside, by_model, by_person, predicted_rows, result_row
 from altext.sources.inputs import digest_of
 from altext.sources.spool import encoded
 from altext.sources.table import Cells
@@ -22,6 +22,9 @@ from altext_services.checkpoints import Checkpoints
 from altext_services.producer import PRODUCER, SEEDS, OwnLabel, Place
 from altext_services.reading import readable
 from altext_services.status import read_label_book
+
+if TYPE_CHECKING:
+    from altext.api.model import Model
 
 REJECT_COLUMNS = ("id", "text", *Reject.model_fields)
 FILE_ROW = re.compile(r"([0-9a-f]{16}|imdb|rotten-tomatoes):(\d{1,18})")
@@ -34,49 +37,34 @@ CREATE INDEX by_review ON predictions (id, partition);
 """
 
 
-class Stored(NamedTuple):
-    id: str
-    text: str
-    own: Cells
-    """The user's other cells, their own label among them."""
-    on_arrival: Cells | None
-
-
 class Exports:
     """The log is joined and sorted in a temporary database, so its size does not matter."""
 
     def __init__(self, bus: Bus, progress: Callable[[str, int, int], None]) -> None:
         self._bus = bus
         self._progress = progress
-        self._labels = read_label_book(bus, Checkpoints(bus)).labels
 
     def labels(self) -> Iterator[Cells]:
         """Each labelled text once, with the cells of the first review that has it."""
-        waiting = dict(self._labels)
-        for review in self._reviews():
-            if label := waiting.pop(text_id(review.text), None):
-                yield result_row(review.id, review.text, by_person(label), review.own)
+        waiting = dict(read_label_book(self._bus, Checkpoints(self._bus)).labels)
         # Seed labels have no review, and old reviews may have left the log.
-        for topic, kind in ((Topic.LABELS, Label), (Topic.QUERIES, Query)):
-            for message in readable(self._bus.records(topic), kind) if waiting else ():
-                assert isinstance(message, Label | Query)
-                if message.text and (label := waiting.pop(text_id(message.text), None)):
-                    yield result_row(None, message.text, by_person(label), {})
+        messages: Iterator[Label | Query] = chain(
+            readable(self._bus.records(Topic.LABELS), Label),
+            readable(self._bus.records(Topic.QUERIES), Query),
+        )
+        others = (Entry(None, message.text, {}) for message in messages if message.text)
+        for entry in chain((entry for entry, _ in self._reviews()), others):
+            if label := waiting.pop(text_id(entry.text), None):
+                yield result_row(entry, by_person(label))
+            if not waiting:
+                break
 
-    def predictions(self, verdicts: Verdicts) -> Iterator[Cells]:
-        reviews = self._reviews()
-        while batch := list(islice(reviews, BATCH)):
-            labels = [self._labels.get(text_id(review.text)) for review in batch]
-            made = iter(verdicts([each.text for each, label in zip(batch, labels, strict=True) if not label]))
-            for review, label in zip(batch, labels, strict=True):
-                yield result_row(
-                    review.id, review.text, by_person(label) if label else next(made), review.own
-                )
+    def predictions(self, model: "Model") -> Iterator[Cells]:
+        labels = read_label_book(self._bus, Checkpoints(self._bus)).labels
+        return predicted_rows((entry for entry, _ in self._reviews()), model, labels)
 
     def streamed(self) -> Iterator[Cells]:
-        for review in self._reviews(streamed=True):
-            if review.on_arrival:
-                yield result_row(review.id, review.text, review.on_arrival, review.own)
+        return (result_row(entry, verdict) for entry, verdict in self._reviews(streamed=True) if verdict)
 
     def rejects(self) -> Iterator[Cells]:
         for reject in readable(self._bus.records(Topic.REJECTS), Reject):
@@ -88,7 +76,7 @@ class Exports:
             ours = {"id": own.pop("id", record.get("id")), "text": record.get("text")} | reject.model_dump()
             yield beside(ours, own)
 
-    def _reviews(self, *, streamed: bool = False) -> Iterator[Stored]:
+    def _reviews(self, *, streamed: bool = False) -> Iterator[tuple[Entry, Cells | None]]:
         """Each file's in the file's order, however they were shuffled; any others as they were written."""
         try:
             with closing(sqlite3.connect("")) as db:
@@ -106,9 +94,7 @@ class Exports:
                     if not done % BATCH:
                         self._progress("Exporting", done, total)
                     own = beside(from_json(label or "{}"), from_json(meta))
-                    yield Stored(
-                        review, text, own, _take_verdict(db, review, partition) if streamed else None
-                    )
+                    yield Entry(review, text, own), _take_verdict(db, review, partition) if streamed else None
         except sqlite3.Error as error:
             raise AltextError(
                 f"Cannot sort the reviews in the temporary folder: {error}. Set TMPDIR."

@@ -24,11 +24,11 @@ def produce(
     registry: CollectorRegistry,
     stop: threading.Event,
 ) -> None:
-    from altext_services.intake import take_in
+    from altext_services.admission import admit
     from altext_services.producer import Producer
 
     with closing(open_bus(settings, stop)) as bus:
-        take_in(bus, source, seeds, settings.classes, stop)
+        admit(bus, source, seeds, settings.classes, stop)
         Producer(bus, source, settings.rate, ProducerMetrics(registry), stop).run()
 
 
@@ -41,6 +41,7 @@ def answer(settings: Settings, registry: CollectorRegistry, stop: threading.Even
 
 def learn(model: "TextModel", settings: Settings, registry: CollectorRegistry, stop: threading.Event) -> None:
     from altext.text.cache import cache_folder
+    from altext_services.current_model import remember_settings
     from altext_services.learner.service import LearnerService
     from altext_services.learner.vector_cache import DiskVectorCache
 
@@ -48,4 +49,5 @@ def learn(model: "TextModel", settings: Settings, registry: CollectorRegistry, s
         closing(open_bus(settings, stop)) as bus,
         closing(DiskVectorCache(cache_folder() / "vectors" / f"{model.fingerprint}.sqlite")) as vectors,
     ):
+        remember_settings(bus, settings, stop)
         LearnerService(bus, model, settings, LearnerMetrics(registry), stop, vectors).run()

@@ -14,10 +14,11 @@ from altext.sources.seeds import Seeds
 from altext.study.scoring import Report, Scoreboard
 from altext.text.model import TextModel
 from altext_services import launch
+from altext_services.admission import admit
 from altext_services.bus import open_bus
 from altext_services.bus.contract import Bus, Topic
 from altext_services.checkpoints import Checkpoints
-from altext_services.intake import take_in
+from altext_services.current_model import remember_settings
 from altext_services.learner.service import Effort, LearnerService
 from altext_services.metrics import LearnerMetrics
 from altext_services.options import Settings
@@ -54,7 +55,8 @@ def replay(
         return running
 
     with closing(open_bus(settings, stop)) as bus, ThreadPoolExecutor() as threads:
-        take_in(bus, source, seeds, settings.classes, stop)
+        admit(bus, source, seeds, settings.classes, stop)
+        remember_settings(bus, settings, stop)
         _mention_earlier_work(bus, Checkpoints(bus))
         # No vector cache: one that an earlier replay had filled would flatter this one's speed.
         learner = LearnerService(bus, model, settings, LearnerMetrics(registry), stop)

@@ -13,6 +13,7 @@ from altext_services.cli.flags import (
     InspectFlags,
     LearnFlags,
     OracleFlags,
+    PredictFlags,
     ProduceFlags,
     RunFlags,
     SimulateFlags,
@@ -160,5 +161,27 @@ def export(
     """
     from altext_services.cli import results
 
-    flags = flags or ExportFlags()
-    results.export(what, out, flags.settings(broker_wait=5), as_streamed=flags.as_streamed)
+    results.export(what, out, flags or ExportFlags())
+
+
+@app.command(sort_key=9)
+def predict(
+    model_file: Annotated[Path, Parameter(name="MODEL")],
+    source: SourceName,
+    /,
+    *,
+    out: Path,
+    flags: PredictFlags | None = None,
+) -> None:
+    """Classify a source with an exported model. It needs no bus.
+
+    Parameters
+    ----------
+    model_file
+        A file that 'altext export model' or a learner in Python wrote.
+    out
+        A name that ends in .csv, .tsv, .xlsx, .jsonl or .parquet.
+    """
+    from altext_services.cli import results
+
+    results.predict(model_file, source, out, flags or PredictFlags())

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from altext.errors import AltextError
+from altext.messages import BadRecord
 from altext.results.replacing import refuse_inputs
 from altext.results.tables import Rows, table_file
 from altext.sources import Row, Source
@@ -59,7 +60,14 @@ def watch_simulation(
         refuse_inputs(output, [name, settings.seed_labels])
     source, seeds = _labelled_source(name, settings)
 
+    from altext.labelbook import LabelBook
     from altext.study.simulation import simulate
+
+    book = LabelBook(settings.classes)
+    try:
+        book.add_answers(seeds.labels if seeds else [])
+    except BadRecord as error:
+        raise AltextError(f"--seed-labels: the label {error}.") from None
 
     with ExitStack() as stack:
         watchers: list[Callable[[Sequence[Row], Decisions], None]] = []
@@ -89,6 +97,7 @@ def watch_simulation(
             label_delay=settings.label_delay,
             label_noise=settings.label_noise,
             on_batch=on_batch,
+            book=book,
         )
     print_result(report, as_json)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 from pydantic import Field
 
+from altext.sources.settings import FileSettings
 from altext_services import options
 from altext_services.options import Options, Settings
 
@@ -76,11 +77,26 @@ class OracleFlags(
     pass
 
 
-class StatusFlags(ReportFlags, options.BusOptions):
+class ReadingFlags(options.BusOptions):
     broker_wait: float = Field(default=5, ge=0)
     """Seconds to wait for a Kafka broker."""
 
 
-class ExportFlags(Flags, options.BusOptions):
+class StatusFlags(ReportFlags, ReadingFlags):
+    pass
+
+
+class ExportFlags(Flags, ReadingFlags):
     as_streamed: Annotated[bool, Parameter(negative=())] = False
     """Give the predictions that were made on arrival, in place of fresh ones."""
+    close_read: float | None = Field(default=None, ge=0, le=1)
+    """Share of reviews that the transformer reads. By default the learner's, or 0.25 if that was auto."""
+    model: str | None = Field(default=None, min_length=1)
+    """The text model. By default, the learner's."""
+
+
+class PredictFlags(Flags, FileSettings):
+    label_column: str | None = None
+    """A column of labels, which is passed on and never taken for the text."""
+    model: str | None = None
+    """Where the text model is now, if it has moved."""

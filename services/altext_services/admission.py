@@ -17,7 +17,7 @@ from altext_services.reading import readable
 SEED_ANNOTATOR = "seed"
 
 
-def take_in(
+def admit(
     bus: Bus, source: Source, seeds: Seeds | None, fixed: tuple[str, ...], stop: threading.Event
 ) -> None:
     """`fixed` is the list of classes that this command was given, if any."""

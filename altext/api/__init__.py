@@ -1,0 +1,1 @@
+"""altext for notebooks and programs. Import these names from `altext` itself."""

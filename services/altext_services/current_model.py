@@ -1,0 +1,70 @@
+"""A project's model as it stands, for commands that run no learner."""
+
+import threading
+from collections import deque
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from altext.messages import Review
+from altext_services.bus.contract import Bus, Fenced, Topic, Transaction
+from altext_services.checkpoints import Checkpoint, Checkpoints
+from altext_services.label_feed import LabelFeed
+from altext_services.lifecycle import keep_trying
+from altext_services.options import Settings
+from altext_services.reading import readable
+
+if TYPE_CHECKING:
+    from altext.api.model import Model
+    from altext.text.model import TextModel
+
+MODEL = "model"
+SHAPING = {"model", "close_read", "window", "seed", "class_descriptions"}
+
+
+class ModelCheckpoint(Checkpoint):
+    settings: dict[str, Any] = Field(default_factory=dict)
+    """Those that shape the model, where the latest learner's were not the defaults."""
+
+
+def remember_settings(bus: Bus, settings: Settings, stop: threading.Event) -> None:
+    from altext.api.model import lasting_name
+
+    lasting = settings.model_copy(
+        update={"model": lasting_name(settings.model), "close_read": settings.fixed_share}
+    )
+    chosen = lasting.model_dump(mode="json", include=SHAPING, exclude_defaults=True)
+
+    def store() -> None:
+        # Replicas that start together race here, and either may win.
+        if remembered_settings(bus) != chosen:
+            with suppress(Fenced), closing(bus.writer(MODEL)) as writer:
+                bus.commit(Transaction(writer, [], ModelCheckpoint(settings=chosen).encode()))
+
+    keep_trying("learner", store, stop)
+
+
+def remembered_settings(bus: Bus) -> dict[str, Any]:
+    return Checkpoints(bus).get(MODEL, ModelCheckpoint).settings
+
+
+def current_model(bus: Bus, text_model: "TextModel", settings: Settings) -> "Model":
+    """It uses no cached vector, so the same log always gives the same model."""
+    from altext.api.model import Model
+    from altext.stream.learner import HORIZON, Learner
+    from altext_services.learner.rebuild import rebuild
+
+    checkpoints = Checkpoints(bus)
+    classes = checkpoints.classes
+    described = {name: words for name, words in settings.class_descriptions.items() if name in classes}
+    with closing(LabelFeed(bus, classes)) as feed:
+        learner = Learner(
+            text_model, settings.for_learner(classes=classes, class_descriptions=described), book=feed.book
+        )
+        rebuild(learner, bus, feed, checkpoints)
+    if not learner.reviews_seen:
+        # No learner has run yet, but seed labels and the reviews that wait are enough for a model.
+        waiting = (review.text for review in readable(bus.records(Topic.REVIEWS), Review))
+        learner.recall(list(deque(waiting, HORIZON)))
+    return Model(learner.predictor().arrays(), settings.model, text_model.threads)
