@@ -2,7 +2,7 @@ PYTHON ?= python3
 KAFKA_PORT ?= 9092
 BIN := .venv/bin
 
-.PHONY: demo install test lint format kafka lock bench bench-alone
+.PHONY: demo install test lint format kafka chaos lock bench bench-alone bench-recovery
 
 demo: install  ## Watch IMDB reviews go through every service
 	$(BIN)/altext demo
@@ -24,11 +24,17 @@ format: .venv/dev.installed
 kafka: install  ## A local broker, for people without Docker; needs Java 17 and Maven
 	PYTHONPATH=services $(BIN)/python -m local_kafka .kafka $(KAFKA_PORT)
 
+chaos: install  ## Kill and freeze the services, then audit the log; needs Java 17, Maven and kcat
+	PYTHONPATH=services $(BIN)/python -m chaos $(ARGS)
+
 bench: .venv/bench.installed .venv-peers/installed  ## altext beside its peers; STREAMS=FOLDER adds your files
 	OMP_NUM_THREADS=1 PYTHONPATH=services $(BIN)/python -m benchmarks $(if $(STREAMS),--streams '$(STREAMS)') $(ARGS)
 
 bench-alone: .venv/bench.installed  ## Class names, many labels, a long stream, and the service on Kafka
 	OMP_NUM_THREADS=1 PYTHONPATH=services $(BIN)/python -m benchmarks.alone $(ARGS)
+
+bench-recovery: install  ## The time to restart on a long log, and one learner beside two
+	OMP_NUM_THREADS=1 PYTHONPATH=services $(BIN)/python -m benchmarks.recovery $(ARGS)
 
 .venv-peers/installed: benchmarks/peers.txt
 	$(PYTHON) -m venv .venv-peers

@@ -20,16 +20,14 @@ x-service: &service
     kafka:
       condition: service_healthy
   healthcheck:
-    # A service's own metrics appear once it has loaded its model and reached the broker.
     test:
       - CMD
       - python
       - -c
       - |
         import os, urllib.request
-        address = "http://127.0.0.1:" + os.environ["ALTEXT_METRICS_PORT"]
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        assert b"altext_" in direct.open(address).read()
+        address = "http://127.0.0.1:" + os.environ["ALTEXT_METRICS_PORT"] + "/readyz"
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address)
     interval: 5s
     timeout: 5s
     retries: 6
@@ -79,6 +77,7 @@ services:
       learner:
         condition: service_healthy
 
+  # --scale learner=3 shares the partitions among three.
   learner:
     <<: *service
     command: [learn]

@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import subprocess
 import uuid
 
 import hypothesis
 import pytest
+from kafka import KafkaAdminClient
 
 from local_kafka.broker import free_port, loopback_settings, missing_programs, running_broker
 from tests.harness import Commands, Project
@@ -41,6 +43,23 @@ def broker(java, tmp_path_factory):
     port = free_port()
     with running_broker(tmp_path_factory.mktemp("kafka"), port, loopback_settings(port)):
         yield f"127.0.0.1:{port}"
+
+
+@pytest.fixture
+def admin(broker):
+    with KafkaAdminClient(bootstrap_servers=broker) as client:
+        yield client
+
+
+@pytest.fixture
+def kcat(broker, program):
+    """Write lines to a topic with another Kafka client. A key ends at a tab, and an empty value is null."""
+
+    def write(topic, *lines, flags=()):
+        command = [program("kcat"), "-P", "-Z", "-K", "\t", "-b", broker, "-t", topic, *map(str, flags)]
+        subprocess.run(command, input=b"".join(line + b"\n" for line in lines), check=True)
+
+    return write
 
 
 @pytest.fixture

@@ -7,6 +7,8 @@ import subprocess
 import sys
 import threading
 import time
+import urllib.error
+import urllib.request
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -26,6 +28,15 @@ def eventually(condition, seconds=PATIENCE):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.1)
     return result
+
+
+def ask(port, path):
+    """The status and the text of a service's page."""
+    try:
+        with urllib.request.urlopen(f"http://127.0.0.1:{port}{path}") as response:
+            return response.status, response.read().decode()
+    except urllib.error.HTTPError as error:
+        return error.code, error.read().decode()
 
 
 def write_csv(path, rows, header=("text", "label")):
@@ -103,9 +114,9 @@ class Commands(ExitStack):
 
 
 class Project(ExitStack):
-    def __init__(self, address, name):
+    def __init__(self, address, name, **login):
         super().__init__()
-        self.options = BusOptions(bus=address, project=name)
+        self.options = BusOptions(bus=address, project=name, **login)
         self.flags = ("--bus", address, "--project", name)
         self.bus = self.connect()
 

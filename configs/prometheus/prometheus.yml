@@ -1,5 +1,8 @@
 global:
   scrape_interval: 2s
+  evaluation_interval: 5s
+
+rule_files: [alerts.yml]
 
 # A Compose service's name resolves to every one of its replicas, and to none once it has exited.
 scrape_configs:

@@ -1,5 +1,6 @@
 """What each writer commits along with its records, so that a successor can go on from there."""
 
+from collections.abc import Callable
 from contextlib import closing
 from typing import TypeVar
 
@@ -72,8 +73,14 @@ class Checkpoints:
 
     def say_stable(self, upheavals: int) -> bool:
         """Whether a learner has found its predictions stable since the last drift or new class."""
-        places = (self.get(name, PartitionCheckpoint) for name in self._stored if name.startswith("learner-"))
-        return any(place.stable_after == upheavals for place in places)
+        return any(place.stable_after == upheavals for place in self._partitions())
+
+    def _partitions(self) -> list[PartitionCheckpoint]:
+        return [self.get(name, PartitionCheckpoint) for name in self._stored if name.startswith("learner-")]
+
+    @property
+    def records_read(self) -> int:
+        return sum(place.records for place in self._partitions())
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -85,9 +92,18 @@ def partition_writer(number: int) -> str:
 
 
 def store_classes(bus: Bus, classes: tuple[str, ...]) -> None:
+    amend(
+        bus,
+        PROJECT,
+        lambda stored: stored.get(PROJECT, ProjectCheckpoint).model_copy(update={"classes": classes}),
+    )
+
+
+def amend(bus: Bus, name: str, change: Callable[[Checkpoints], BaseModel]) -> None:
+    """Replace a checkpoint that any service may write, with no other change in between."""
     try:
-        with closing(bus.writer(PROJECT)) as writer:
-            bus.commit(Transaction(writer, [], ProjectCheckpoint(classes=classes).encode()))
+        with closing(bus.writer(name)) as writer:
+            bus.commit(Transaction(writer, [], change(Checkpoints(bus)).model_dump_json().encode()))
     except Fenced:
         # Replicas that start together race here, and the loser only has to look again.
-        raise BusError("another learner was storing the classes") from None
+        raise BusError(f"another service was storing the {name} settings") from None

@@ -12,11 +12,13 @@ from prometheus_client import (
     Histogram,
     ProcessCollector,
     disable_created_metrics,
+    make_wsgi_app,
     start_http_server,
 )
 
 from altext.errors import AltextError
 from altext.messages import Reason
+from altext_services import health
 from altext_services.bus.contract import Topic
 from altext_services.options import MetricsOptions
 
@@ -32,6 +34,8 @@ def serving_metrics(options: MetricsOptions) -> Iterator[CollectorRegistry]:
     disable_created_metrics()  # type: ignore[no-untyped-call]
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
+    ready = Gauge("altext_ready", "1 while /readyz succeeds.", registry=registry)
+    ready.set_function(lambda: not health.unready())
     if options.metrics_port is None:
         yield registry
         return
@@ -42,6 +46,7 @@ def serving_metrics(options: MetricsOptions) -> Iterator[CollectorRegistry]:
             f"Cannot serve metrics on {options.metrics_host}:{options.metrics_port}: {error.strerror}. "
             "Choose another --metrics-port or --metrics-host."
         ) from None
+    server.set_app(health.with_pages(make_wsgi_app(registry)))
     with server:
         try:
             yield registry

@@ -1,56 +1,30 @@
 """The simulated oracle. As the only reader of `truth`, it answers queries and also scores predictions."""
 
 import logging
-import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable
 from contextlib import ExitStack, closing
 
 from altext.annotators.simulated import NoisyAnnotator
 from altext.annotators.team import Team
-from altext.messages import Label, Prediction, Truth
+from altext.messages import Label, Prediction
 from altext.queries import Request
-from altext_services.bus.contract import Bus, Outgoing, Reader, Record, Topic, Transaction
+from altext_services import health
+from altext_services.answer_key import AnswerKey
+from altext_services.bus.contract import Bus, Outgoing, Reader, Topic, Transaction
 from altext_services.checkpoints import ORACLE, Checkpoint, Checkpoints
 from altext_services.label_feed import LabelFeed
-from altext_services.lifecycle import Timer, keep_trying
+from altext_services.lifecycle import keep_trying
 from altext_services.metrics import OracleMetrics
 from altext_services.options import Settings
 from altext_services.reading import readable
+from altext_services.timer import Timer
 
 log = logging.getLogger(__name__)
 
 RECENT = 1000
 POLL_SECONDS = 0.05
-
-
-class AnswerKey:
-    """The labels on `truth`, by review id."""
-
-    def __init__(self, bus: Bus, reader: Reader) -> None:
-        self._bus = bus
-        self._reader = reader
-        self._labels: dict[str, str] = {}
-        self.classes: set[str] = set()
-
-    def follow(self) -> bool:
-        """Take what has arrived, and say whether anything had."""
-        records = self._reader.read()
-        self._add(records)
-        return bool(records)
-
-    def look_up(self, reviews: list[str]) -> list[str | None]:
-        # A review and its truth are committed together, but our reader may be behind the learner's.
-        if not all(review in self._labels for review in reviews):
-            self._add(self._reader.read_to(self._bus.ends(Topic.TRUTH)))
-        return [self._labels.get(review) for review in reviews]
-
-    def _add(self, records: Iterable[Record]) -> None:
-        for truth in readable(records, Truth):
-            self._labels[truth.id] = sys.intern(truth.label)
-            self.classes.add(truth.label)
 
 
 class RunningAccuracy:
@@ -94,13 +68,14 @@ class Oracle:
 
     def _serve(self, score: bool) -> None:
         bus = self._bus
+        health.beat("is connecting, or reading the log")
         with ExitStack() as stack:
             writer = stack.enter_context(closing(bus.writer(ORACLE)))
             # It refuses a newer format. The oracle's own place is simply the queries that have no answer.
             Checkpoints(bus)
             feed = stack.enter_context(closing(LabelFeed(bus, ())))
             feed.catch_up()
-            key = AnswerKey(bus, stack.enter_context(closing(bus.reader(Topic.TRUTH))))
+            key = stack.enter_context(closing(AnswerKey(bus)))
             accuracy = None
             if score:
                 predictions = stack.enter_context(closing(bus.reader(Topic.PREDICTIONS)))
@@ -111,11 +86,14 @@ class Oracle:
             waiting: deque[tuple[float, Request]] = deque()
             idle, other_labels = Timer(self._settings.exit_when_idle), Timer(1)
             busy = False
-            while not (self._stop.is_set() or idle.expired):
+            while not self._stop.is_set():
+                health.beat()
+                # Silence alone does not show that there is nothing to do: the broker may be gone.
+                if leaving := idle.expired:
+                    feed.catch_up()
                 feed.follow_queries(0 if busy else POLL_SECONDS)
                 if other_labels.lap():
                     feed.follow_labels(0)
-                    feed.bad_records.clear()
                 now = time.time()
                 feed.book.queries.expire(now)
                 waiting.extend(
@@ -133,6 +111,8 @@ class Oracle:
                 busy |= bool(accuracy and accuracy.follow())
                 if busy or due or waiting or team.is_behind:
                     idle.reset()
+                elif leaving:
+                    break
             # A replay stops the oracle at its last prediction, which the final figures must include.
             if accuracy:
                 accuracy.follow()

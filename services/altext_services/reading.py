@@ -18,11 +18,11 @@ def readable(records: Iterable[Record], kind: type[Kind]) -> Iterator[Kind]:
 
 
 def reject(bus: Bus, topic: Topic, record: Record, error: BadRecord) -> Reject:
-    value = record.value
+    reason, value = record.unreadable or (str(error), record.value)
     return Reject(
         topic=bus.full_name(topic),
         partition=record.partition,
         offset=record.offset,
-        reason=str(error),
+        reason=reason,
         record=None if value is None else value[:QUOTED_BYTES].decode(errors="backslashreplace"),
     )

@@ -15,7 +15,7 @@ try:
         print(
             f"Ready: pass --bus kafka://127.0.0.1:{port}. Data is kept in {folder}. Ctrl-C stops.", flush=True
         )
-        if broker.wait():
+        if broker.process.wait():
             sys.exit(f"Kafka has stopped. See {folder / 'broker.log'}.")
 except BrokerError as error:
     sys.exit(str(error))

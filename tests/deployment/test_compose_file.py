@@ -98,3 +98,10 @@ def test_the_compiled_loops_are_kept_in_the_learners_volume(altext, tmp_path):
     env = {"NUMBA_CACHE_DIR": str(tmp_path / inside)}
     altext.spawn(sys.executable, "-c", "import altext.text.grams", env=env).ends()
     assert list((tmp_path / inside).rglob("grams.extract*.nbi"))
+
+
+def test_each_alert_fires_on_its_fault_and_not_on_a_healthy_project(altext, program):
+    cases = Path(__file__).with_name("alerts.test.yml")
+    altext.spawn(program("promtool"), "test", "rules", cases).ends()
+    alerts = re.findall(r"alert: (\w+)", (ROOT / "configs/prometheus/alerts.yml").read_text())
+    assert set(re.findall(r'alertname="(\w+)"', cases.read_text())) == set(alerts)

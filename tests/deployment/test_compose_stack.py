@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import shutil
 import signal
 import sys
 import urllib.parse
@@ -10,11 +11,14 @@ import urllib.request
 
 import yaml
 
-from local_kafka.broker import free_port, is_listening, running_broker
-from tests.harness import ROOT, eventually, write_csv
+from chaos.audit import breaches
+from chaos.log import read_log
+from local_kafka.broker import free_port, running_broker
+from tests.harness import ROOT, ask, eventually, write_csv
 from tests.reviews import labelled_reviews
 
-SERVICES = ("learner", "oracle", "producer")
+# As after --scale learner=2.
+CONTAINERS = ("learner-1", "learner-2", "oracle-1", "producer-1")
 DASHBOARD = json.loads((ROOT / "configs/grafana/dashboards/altext.json").read_text())
 QUERIES = [target["expr"] for panel in DASHBOARD["panels"] for target in panel["targets"]]
 
@@ -40,7 +44,10 @@ def start_prometheus(altext, program, services, metrics_ports):
         (discovery,) = job.pop("dns_sd_configs")
         (name,) = discovery["names"]
         assert str(discovery["port"]) == services[name]["environment"]["ALTEXT_METRICS_PORT"]
-        job["static_configs"] = [{"targets": [f"127.0.0.1:{metrics_ports[name]}"]}]
+        ports = [port for container, port in metrics_ports.items() if container.startswith(name)]
+        job["static_configs"] = [{"targets": [f"127.0.0.1:{port}" for port in ports]}]
+    for rules in config["rule_files"]:
+        shutil.copy(ROOT / "configs/prometheus" / rules, altext.folder)
     (altext.folder / "prometheus.yml").write_text(yaml.safe_dump(config))
     port = free_port()
     listen = f"--web.listen-address=127.0.0.1:{port}"
@@ -56,45 +63,68 @@ def start_prometheus(altext, program, services, metrics_ports):
     return values
 
 
-def test_the_stack_learns_a_users_file_and_fills_the_dashboard(
+def test_the_stack_learns_a_file_fills_the_dashboard_and_outlasts_a_broker_crash(
     altext, compose_config, program, java, tmp_path
 ):
     prometheus, promtool = program("prometheus"), program("promtool")
     write_csv(tmp_path / "my reviews.csv", labelled_reviews(20_000))
     services = compose_config(SOURCE="my reviews.csv", PROJECT="mine")["services"]
     kafka_ports = {port: free_port() for port in ("19092", "9092", "9093")}
-    metrics_ports = {name: free_port() for name in SERVICES}
+    metrics_ports = {name: free_port() for name in CONTAINERS}
+
+    def service(name):
+        return services[name.split("-")[0]]
 
     def environment(name):
         metrics = {"ALTEXT_METRICS_HOST": "127.0.0.1", "ALTEXT_METRICS_PORT": str(metrics_ports[name])}
-        return on_loopback(services[name]["environment"], kafka_ports) | metrics
+        # Two learners that read closely would starve a small machine.
+        return (
+            on_loopback(service(name)["environment"], kafka_ports) | metrics | {"ALTEXT_CLOSE_READ": "0.05"}
+        )
 
     def start(name):
-        return altext.start(*services[name]["command"], env=environment(name))
+        return altext.start(*service(name)["command"], env=environment(name))
 
     def is_healthy(name):
-        _, _, *arguments = services[name]["healthcheck"]["test"]
+        _, _, *arguments = service(name)["healthcheck"]["test"]
         return altext.spawn(sys.executable, *arguments, env=environment(name)).process.wait() == 0
 
-    # These two start before their broker, and wait for it.
-    running = [start("learner"), start("oracle").says("Waiting for Kafka")]
-    assert is_listening(metrics_ports["oracle"])
-    assert not is_healthy("oracle")
+    def statuses(path):
+        return {ask(port, path)[0] for port in metrics_ports.values()}
+
+    # These start before their broker, and wait for it.
+    running = [start("learner-1"), start("learner-2"), start("oracle-1").says("Waiting for Kafka")]
+    assert ask(metrics_ports["oracle-1"], "/healthz")[0] == 200
+    assert not is_healthy("oracle-1")
     values = start_prometheus(altext, prometheus, services, metrics_ports)
     settings = broker_settings(on_loopback(services["kafka"]["environment"], kafka_ports))
-    with running_broker(tmp_path / "kafka", kafka_ports["19092"], settings):
-        running[0].says("is ready")
-        running.append(start("producer"))
+    with running_broker(tmp_path / "kafka", kafka_ports["19092"], settings) as broker:
+        for learner in running[:2]:
+            learner.says("is ready")
+        running.append(start("producer-1"))
         assert eventually(lambda: values("altext_recent_accuracy_ratio > 0.8 and on() altext_labels > 15"))
+        assert eventually(lambda: values('count(rate(altext_reviews_total{job="learner"}[10s]) > 0) == 2'))
         for query in QUERIES:
             assert eventually(lambda: values(query), 30), query  # noqa: B023
-        for name in SERVICES:
-            assert is_healthy(name)
+        for name in CONTAINERS:
+            assert eventually(lambda: is_healthy(name))  # noqa: B023
             urllib.request.urlretrieve(f"http://127.0.0.1:{metrics_ports[name]}", tmp_path / "scrape")
             altext.spawn("sh", "-c", '"$0" check metrics < scrape', promtool).ends()
-        for service in reversed(running):
-            service.stop(signal.SIGTERM)
+
+        # The learners and the oracle are idle after the crash, and must still notice it.
+        broker.kill()
+        for each in running:
+            each.says("was interrupted")
+        assert (statuses("/readyz"), statuses("/healthz")) == ({503}, {200})
+        assert eventually(lambda: values('ALERTS{alertname="AltextLearnerDown"}'))
+        broker.start()
+        eventually(lambda: statuses("/readyz") == {200})
+        running.pop().stop(signal.SIGTERM)
 
         from_the_host = f"kafka://127.0.0.1:{kafka_ports['9092']}"
+        eventually(lambda: not breaches(read_log(from_the_host, "mine"), [], 10, 0.1), 120)
+        for each in running:
+            each.stop(signal.SIGTERM)
         status = altext.json("status", "--bus", from_the_host, "--project", "mine")
-    assert 15 < status["labels"] <= status["queries"] <= 10 + 0.1 * status["predictions"]
+        broker.kill()
+    assert 15 < status["labels"] == status["queries"] <= 10 + 0.1 * status["predictions"]

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from contextlib import closing
 
 import pytest
 
@@ -99,6 +100,18 @@ def test_a_backlog_larger_than_any_fetch_is_read_in_full(project):
     assert sorted(project.read("reviews")) == list(range(2400))
 
 
+def test_large_records_are_read_a_few_at_a_time(project):
+    writer = project.writer("a")
+    for n in range(30):
+        project.bus.commit(Transaction(writer, [Outgoing(Topic.REVIEWS, n % 4, b"%800000d" % n)], b""))
+    reader, seen = project.reader(Topic.REVIEWS), []
+    while len(seen) < 30:
+        batch = reader.read(timeout=0.1)
+        assert len(batch) <= 10
+        seen += [int(record.value) for record in batch]
+    assert sorted(seen) == list(range(30))
+
+
 def test_projects_on_one_bus_are_apart(project):
     project.write("labels", 1)
     with Project(project.options.bus, project.options.project + "-2") as neighbour:
@@ -113,7 +126,9 @@ def test_looking_for_a_project_does_not_create_it(project):
             open_bus(misspelt, threading.Event(), create=False)
 
 
-def test_a_lone_learner_is_given_every_partition(project):
-    membership = project.bus.join()
-    project.callback(membership.close)
-    assert eventually(membership.assigned) == {0, 1, 2, 3}
+def test_a_lone_learner_is_given_every_partition_at_once(project):
+    for _ in range(3):
+        with closing(project.bus.join()) as membership:
+            while (first := membership.assigned()) is None:
+                time.sleep(0.001)
+            assert first == {0, 1, 2, 3}

@@ -1,11 +1,20 @@
 """The embedded log's file, and the disposable vector cache."""
 
+import re
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
 from altext_services.bus.contract import Transaction
 from altext_services.learner.vector_cache import DiskVectorCache
+from chaos.audit import breaches
+from chaos.log import read_log
+from tests.harness import ALTEXT, ROOT, Project, write_csv
+from tests.reviews import labelled_reviews
+
+SAMPLES = Path(__file__).with_name("samples")
+RELIABILITY = ROOT / "docs/reliability.md"
 
 
 def test_a_log_of_a_newer_format_is_refused(altext, sqlite_project):
@@ -17,6 +26,52 @@ def test_a_log_of_a_newer_format_is_refused(altext, sqlite_project):
 def test_a_checkpoint_of_a_newer_format_is_refused(altext, project):
     project.bus.commit(Transaction(project.writer("learner-0"), [], b'{"format": 2}'))
     assert "has format 2, and this altext reads 1" in altext.refusal("status", *project.flags)
+
+
+def test_a_log_of_format_1_opens_and_goes_on(altext, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "log.sqlite")) as db:
+        db.executescript((SAMPLES / "format-1.sql").read_text())
+    where = ("--bus", tmp_path)
+    status = altext.json("status", *where)
+    assert [status[key] for key in ("reviews", "predictions", "queries", "labels")] == [16, 16, 10, 10]
+
+    # The log holds the first 16 rows of this file, its classes, and no warm-up credit.
+    altext.run("produce", write_csv(tmp_path / "a.csv", labelled_reviews(24)), *where)
+    altext.run("learn", "--close-read", 0, "--budget", 0, "--exit-when-idle", 0.2, *where)
+    with Project(str(tmp_path), "altext") as project:
+        predictions, truth = project.read("predictions"), project.read("truth")
+        assert len(project.read("queries")) == 10
+    assert len(predictions) == 24
+    assert [each["label"] for each in predictions[16:]] == [each["label"] for each in truth[16:]]
+
+
+def test_a_copy_made_while_the_log_is_in_use_is_a_whole_project(altext, sqlite_project, tmp_path):
+    sqlite_project.write("labels", {"text": "Fine", "label": "good"})
+    (command,) = re.findall(r"^python -c '(.*VACUUM INTO.*)'$", RELIABILITY.read_text(), re.MULTILINE)
+    (tmp_path / ".altext").symlink_to(sqlite_project.options.bus)
+    (tmp_path / "backup").mkdir()
+    altext.spawn(sys.executable, "-c", command).ends()
+    assert altext.json("status", "--bus", "backup", "--project", "test")["labels"] == 1
+
+
+def test_a_full_disk_stops_each_service_with_one_message_and_costs_nothing(altext, sqlite_project, tmp_path):
+    def on_a_full_disk(*arguments):
+        # The limit is on the size of the files that this one process writes, in blocks of 512 bytes.
+        limited = altext.spawn("sh", "-c", 'ulimit -f 400; exec "$@"', "sh", ALTEXT, *arguments).ends(2)
+        assert "its disk is full" in limited.stderr.splitlines()[-1]
+
+    flags = sqlite_project.flags
+    produce = ("produce", write_csv(tmp_path / "a.csv", labelled_reviews(3000)), *flags)
+    learn = ("learn", "--close-read", 0, "--exit-when-idle", 0.2, *flags)
+    oracle = ("oracle", "--exit-when-idle", 0.2, *flags)
+    on_a_full_disk(*produce, "--rate", 500)
+    assert 0 < len(sqlite_project.read("reviews")) < 3000
+    altext.run(*produce)
+    for service in (learn, oracle):
+        on_a_full_disk(*service)
+        altext.run(*service)
+    log = read_log(sqlite_project.options.bus, "test")
+    assert (len(log["predictions"]), breaches(log, [], 10, 0.1)) == (3000, [])
 
 
 def test_a_file_that_is_no_log_is_refused_and_left_alone(altext, tmp_path):
@@ -34,10 +89,17 @@ def test_the_cache_keeps_its_latest_vectors_across_a_restart(tmp_path):
         assert [cache.get(b"%d" % n) for n in range(5)] == [None, None, b"vector 2", b"vector 3", b"vector 4"]
 
 
-def test_a_damaged_cache_misses_and_is_replaced_at_the_next_start(tmp_path):
+def test_a_damaged_cache_misses_and_is_replaced(tmp_path):
     path = tmp_path / "v.sqlite"
     path.write_bytes(b"garbage" * 1000)
-    for found in (None, b"vector"):
-        with closing(DiskVectorCache(path)) as cache:
-            cache[b"key"] = b"vector"
-            assert cache.get(b"key") == found
+    with closing(DiskVectorCache(path)) as cache:
+        assert cache.get(b"key") is None
+        cache[b"key"] = b"vector"
+        assert cache.get(b"key") == b"vector"
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):
+    (tmp_path / "file").touch()
+    with closing(DiskVectorCache(tmp_path / "file" / "v.sqlite")) as cache:
+        cache[b"key"] = b"vector"
+        assert cache.get(b"key") is None

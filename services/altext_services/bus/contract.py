@@ -5,7 +5,12 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, Protocol
+
+from altext_services import health
+from altext_services.bus.foreign import ForeignInput
 
 
 class Topic(StrEnum):
@@ -21,6 +26,8 @@ class Topic(StrEnum):
 DEFAULT_PARTITIONS = dict.fromkeys(Topic, 1) | {Topic.REVIEWS: 4, Topic.PREDICTIONS: 4}
 # Long enough for a broker to abort a dead writer's transaction, which holds readers up.
 STALL_SECONDS = 60
+# What one read leads to must fit in memory, and be committed well within a transaction's time.
+READ_BYTES = 8_000_000
 
 
 class BusError(Exception):
@@ -37,6 +44,8 @@ class Record(NamedTuple):
     time: float
     """When it was written, in seconds since the epoch."""
     value: bytes | None
+    unreadable: tuple[str, bytes | None] | None = None
+    """If another program's record holds no review, `value` is None, and this says why and what it held."""
 
 
 class Outgoing(NamedTuple):
@@ -76,28 +85,36 @@ class Reader(ABC):
     def __init__(self, partitions: Sequence[int]) -> None:
         self._fetched: dict[int, deque[Record]] = {partition: deque() for partition in partitions}
         self._turns = deque(self._fetched.values())
+        self._cut_short = False
 
     def read(self, limit: int = 2000, timeout: float = 0.0) -> list[Record]:
         """Up to `limit` records, waiting at most `timeout` seconds for the first.
 
         Partitions take turns, which restores the order of a file that was dealt out among them.
         """
-        if hungry := [partition for partition, queue in self._fetched.items() if len(queue) < limit]:
+        wanted = 1 if self._cut_short else limit
+        if hungry := [partition for partition, queue in self._fetched.items() if len(queue) < wanted]:
             self._fetch(hungry, 0.0 if any(self._turns) else timeout)
         records: list[Record] = []
         wanted = min(limit, sum(map(len, self._turns)))
-        while len(records) < wanted:
+        size = 0
+        while len(records) < wanted and size < READ_BYTES:
             if queue := self._turns[0]:
-                records.append(queue.popleft())
+                records.append(record := queue.popleft())
+                size += len(record.value or b"")
             self._turns.rotate(-1)
+        self._cut_short = size >= READ_BYTES
         return records
 
     def read_to(self, ends: Mapping[int, int]) -> Iterator[Record]:
         """Every record before these offsets. A few later ones may come with them."""
+        return chain.from_iterable(self.reads_to(ends))
+
+    def reads_to(self, ends: Mapping[int, int]) -> Iterator[list[Record]]:
         deadline = time.monotonic() + STALL_SECONDS
         while not self.has_reached(ends):
             if records := self.read(timeout=0.02):
-                yield from records
+                yield records
                 deadline = time.monotonic() + STALL_SECONDS
             elif time.monotonic() > deadline:
                 raise BusError(f"no record came in {STALL_SECONDS} seconds, though more are due")
@@ -136,11 +153,19 @@ class Bus(ABC):
     def __init__(self, project: str) -> None:
         self.project = project
 
+    @cached_property
+    def input(self) -> ForeignInput | None:
+        """Another program's topic, if the project reads one. Its records then arrive as `reviews`."""
+        return None
+
     def full_name(self, name: str) -> str:
         return f"{self.project}.{name}"
 
     def reader(self, topic: Topic, start: Mapping[int, int] | None = None) -> Reader:
-        """Read the given partitions from the given offsets; by default, the whole topic."""
+        """Read the given partitions from the given offsets; by default, the whole topic.
+
+        If the records there are no longer kept, the reader's `position` says where it begins.
+        """
         return self._reader(topic, dict.fromkeys(self.ends(topic), 0) if start is None else start)
 
     def records(self, topic: Topic, start: Mapping[int, int] | None = None) -> Iterator[Record]:
@@ -169,9 +194,13 @@ class Bus(ABC):
     def writer(self, name: str) -> Writer:
         """Fence every earlier writer of this name. Only then is its checkpoint final, so read it next."""
 
-    @abstractmethod
     def commit(self, *transactions: Transaction) -> None:
         """Store transactions of different writers durably. After an error, any may have been stored."""
+        self._commit(transactions)
+        health.committed()
+
+    @abstractmethod
+    def _commit(self, transactions: Sequence[Transaction]) -> None: ...
 
     @abstractmethod
     def checkpoints(self) -> dict[str, bytes]:

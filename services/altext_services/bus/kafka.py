@@ -2,166 +2,142 @@
 
 import logging
 import sys
-import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent import futures
 from contextlib import closing
+from functools import cached_property, partial
 from typing import cast
 
-from kafka import KafkaAdminClient, KafkaConsumer, OffsetSpec, TopicPartition, errors
-from kafka.admin import ConfigResource
+from kafka import KafkaAdminClient, OffsetSpec, TopicPartition
+from pydantic import ValidationError
 
 from altext.errors import AltextError
-from altext_services.bus.contract import (
-    DEFAULT_PARTITIONS,
-    STALL_SECONDS,
-    Bus,
-    BusError,
-    Reader,
-    Topic,
-    Transaction,
-)
-from altext_services.bus.kafka_clients import REQUEST_SECONDS, bus_errors, client_settings, consumer_settings
+from altext.messages import explain
+from altext_services.bus import kafka_topics
+from altext_services.bus.contract import STALL_SECONDS, Bus, BusError, Fenced, Reader, Topic, Transaction
+from altext_services.bus.foreign import INPUT, ForeignInput
+from altext_services.bus.kafka_clients import bus_errors, client_settings, make_client, make_consumer
+from altext_services.bus.kafka_login import login_errors, login_settings
 from altext_services.bus.kafka_reading import KafkaMembership, KafkaReader
-from altext_services.bus.kafka_writing import STATE_TOPIC, TRANSACTION_SECONDS, KafkaWriter
+from altext_services.bus.kafka_topics import STATE_TOPIC
+from altext_services.bus.kafka_writing import TRANSACTION_SECONDS, KafkaWriter
+from altext_services.options import BusOptions
 
 log = logging.getLogger(__name__)
 
-KEEP_FOR_EVER = {"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"}
-# Only closed segments are compacted, so small ones keep the topic quick to read.
-KEEP_LATEST = {"cleanup.policy": "compact", "segment.bytes": str(2**20)}
-# What the promises rest on, whoever created the topic.
-REQUIRED_SETTINGS: dict[str, dict[str, str]] = {
-    Topic.QUERIES: KEEP_FOR_EVER,
-    Topic.LABELS: KEEP_FOR_EVER,
-    STATE_TOPIC: {"cleanup.policy": "compact"},
-}
+CONNECT_SECONDS = 2
 
 
 class KafkaBus(Bus):
-    def __init__(self, servers: list[str], project: str, wait: float, stop: threading.Event) -> None:
-        super().__init__(project)
-        self._client = client_settings(servers)
-        self._partition_counts: dict[str, int] = {}
-        self._admin = self._connect(",".join(servers), wait, stop)
+    def __init__(self, servers: list[str], options: BusOptions) -> None:
+        super().__init__(options.project)
+        self._check_settings = options.kafka_check_topics
+        self._client = client_settings(servers) | login_settings(options)
+        with login_errors(options):
+            self._admin = make_client(
+                KafkaAdminClient, self._client | {"bootstrap_timeout_ms": CONNECT_SECONDS * 1000}
+            )
 
-    def _connect(self, address: str, wait: float, stop: threading.Event) -> KafkaAdminClient:
-        deadline = time.monotonic() + wait
-        attempts = 0
-        while True:
-            try:
-                return KafkaAdminClient(**self._client | {"bootstrap_timeout_ms": 2000})
-            except errors.KafkaError:
-                if time.monotonic() >= deadline:
-                    raise AltextError(
-                        f"No Kafka broker answered at {address} in {wait:g} seconds. "
-                        "Start one, check --bus, or allow longer with --broker-wait."
-                    ) from None
-            if attempts % 5 == 0:
-                log.info("Waiting for Kafka at %s", address)
-            attempts += 1
-            if stop.wait(0.2):
-                raise KeyboardInterrupt
+    @cached_property
+    def input(self) -> ForeignInput | None:
+        # A killed learner's open transaction must not hold up the successor that is on its way to abort it.
+        return _stored_input(self._read_state("read_committed"))
+
+    def full_name(self, name: str) -> str:
+        return self.input.topic if name == Topic.REVIEWS and self.input else super().full_name(name)
 
     def exists(self) -> bool:
+        return self.has(self.full_name(STATE_TOPIC))
+
+    def has(self, name: str) -> bool:
         with bus_errors():
-            return self.full_name(STATE_TOPIC) in self._admin.list_topics()
+            return name in self._admin.list_topics()
 
     def create_topics(self) -> None:
-        layout: dict[str, tuple[int, dict[str, str]]] = {
-            self.full_name(topic): (DEFAULT_PARTITIONS[topic], KEEP_FOR_EVER) for topic in Topic
-        }
-        layout[self.full_name(STATE_TOPIC)] = (1, KEEP_LATEST)
         with bus_errors():
-            existing = set(self._admin.list_topics())
-            copies = min(3, len(self._admin.describe_cluster()["brokers"]))
-            missing = {
-                name: {
-                    "num_partitions": partitions,
-                    "replication_factor": copies,
-                    "configs": settings | {"min.insync.replicas": str(max(1, copies - 1))},
-                }
-                for name, (partitions, settings) in layout.items()
-                if name not in existing
-            }
-            for outcome in (
-                self._admin.create_topics(missing, raise_errors=False)["topics"] if missing else []
-            ):
-                if outcome["error_code"] not in (0, errors.TopicAlreadyExistsError.errno):
-                    raise AltextError(f"Kafka will not create {outcome['name']}: {outcome['error_message']}")
-            self._admin.wait_for_topics(list(layout), timeout_ms=REQUEST_SECONDS * 1000)
-            self._refuse_unsafe_topics()
+            kafka_topics.create_missing(self._admin, self.project)
+            kafka_topics.refuse_unsafe(self._admin, self.project, check_settings=self._check_settings)
 
-    def _refuse_unsafe_topics(self) -> None:
-        resources = [ConfigResource("topic", self.full_name(topic)) for topic in REQUIRED_SETTINGS]
-        found = self._admin.describe_configs(resources, config_filter="all")["topic"]
-        for topic, required in REQUIRED_SETTINGS.items():
-            name = self.full_name(topic)
-            if (count := len(self._partitions(topic))) != 1:
-                raise AltextError(f"The topic {name} has {count} partitions; its order needs exactly one.")
-            for key, value in required.items():
-                if (actual := found[name][key]["value"]) != value:
-                    raise AltextError(
-                        f"The topic {name} has {key}={actual}, so Kafka could delete what must be kept. "
-                        f"Set {key}={value}."
-                    )
-
-    def _partitions(self, topic: str) -> list[TopicPartition]:
-        name = self.full_name(topic)
-        if not self._partition_counts.get(name):
-            self._partition_counts[name] = len(self._admin.describe_topics([name])[0]["partitions"])
-        if not self._partition_counts[name]:
-            raise BusError(f"the topic {name} is missing")
-        return [TopicPartition(name, number) for number in range(self._partition_counts[name])]
-
-    def _offsets(self, topic: str, which: OffsetSpec) -> dict[int, int]:
+    def offsets(self, name: str, which: str, isolation: str = "read_uncommitted") -> dict[int, int]:
+        """The "earliest" or "latest" offset in each partition of any topic, by its full name."""
         with bus_errors():
-            found = self._admin.list_partition_offsets(dict.fromkeys(self._partitions(topic), which))
+            wanted = dict.fromkeys(kafka_topics.partitions(self._admin, name), OffsetSpec[which.upper()])
+            found = self._admin.list_partition_offsets(wanted, isolation)
         return {partition.partition: at.offset for partition, at in sorted(found.items())}
 
     def ends(self, topic: Topic) -> dict[int, int]:
         # The high watermark, not the last stable offset: an open transaction can hide later, committed ones.
-        return self._offsets(topic, OffsetSpec.LATEST)
+        return self.offsets(self.full_name(topic), "latest")
 
     def _reader(self, topic: Topic, start: Mapping[int, int]) -> Reader:
-        first = self._offsets(topic, OffsetSpec.EARLIEST)
-        for partition, offset in start.items():
-            if 0 < offset < first[partition]:
-                log.warning(
-                    "Retention has removed offsets %d to %d of %s, partition %d",
-                    *(offset, first[partition] - 1, self.full_name(topic), partition),
+        return self.reader_of(self.full_name(topic), start, self.input if topic is Topic.REVIEWS else None)
+
+    def reader_of(self, name: str, start: Mapping[int, int], foreign: ForeignInput | None) -> Reader:
+        """It begins at `start`, or at the first record after that which is still kept."""
+        ends = partial(self.offsets, name, "latest")
+        first, last, own = self.offsets(name, "earliest"), ends(), foreign.starts if foreign else {}
+        kept = {n: max(offset, first.get(n, 0), own.get(n, 0)) for n, offset in start.items()}
+        for number, offset in kept.items():
+            if offset > last.get(number, -1):
+                raise AltextError(
+                    f"Partition {number} of {name} ends before offset {offset}, which this project had "
+                    "reached, so the topic was cut short or made anew. Restore it, or copy the labels to "
+                    "a new project as docs/reliability.md describes."
                 )
-        kept = {partition: max(offset, first[partition]) for partition, offset in start.items()}
-        return KafkaReader(self._client, self.full_name(topic), kept)
+        if name in map(self.full_name, (Topic.QUERIES, Topic.LABELS)) and kept[0] > start[0]:
+            log.warning("The records of %s before offset %d have been deleted", name, kept[0])
+        return KafkaReader(self._client, name, kept, ends, foreign)
 
     def writer(self, name: str) -> KafkaWriter:
         return KafkaWriter(self._client, self.project, name)
 
-    def commit(self, *transactions: Transaction) -> None:
+    def _commit(self, transactions: Sequence[Transaction]) -> None:
+        started = time.monotonic()
+        if (
+            any(each.topic is Topic.REVIEWS for _, records, _ in transactions for each in records)
+            and self.input
+        ):
+            raise AltextError(
+                f"The project {self.project!r} reads the topic {self.input.topic}, and altext never "
+                "writes to another program's topic. Use another --project."
+            )
         outcomes = [
             cast(KafkaWriter, writer).start_commit(records, checkpoint)
             for writer, records, checkpoint in transactions
         ]
         if futures.wait(outcomes, timeout=2 * TRANSACTION_SECONDS).not_done:
             raise BusError(f"Kafka did not confirm a commit in {2 * TRANSACTION_SECONDS} seconds")
-        for outcome in outcomes:
-            outcome.result()
+        try:
+            for outcome in outcomes:
+                outcome.result()
+        except Fenced:
+            # The broker ends an overdue transaction by fencing its writer, though nobody has taken over.
+            if time.monotonic() - started >= TRANSACTION_SECONDS:
+                raise BusError(f"a commit took more than {TRANSACTION_SECONDS} seconds") from None
+            raise
 
     def checkpoints(self) -> dict[str, bytes]:
-        end = self._offsets(STATE_TOPIC, OffsetSpec.LATEST)[0]
+        latest = self._read_state("read_uncommitted")
+        self.input = _stored_input(latest)
+        return latest
+
+    def _read_state(self, end_as_seen_by: str) -> dict[str, bytes]:
+        """Only committed checkpoints are read. The argument says whether to wait for open transactions."""
+        partition = TopicPartition(self.full_name(STATE_TOPIC), 0)
+        end = self.offsets(partition.topic, "latest", end_as_seen_by)[0]
         latest: dict[str, bytes] = {}
         if not end:
             return latest
         deadline = time.monotonic() + STALL_SECONDS
-        with bus_errors(), closing(KafkaConsumer(**consumer_settings(self._client))) as consumer:
-            (partition,) = self._partitions(STATE_TOPIC)
+        with bus_errors(), closing(make_consumer(self._client, fetch_max_wait_ms=100)) as consumer:
             consumer.assign([partition])
             while (consumer.position(partition, timeout_ms=1000) or 0) < end:
+                for record in consumer.poll(20, sys.maxsize).get(partition, []):
+                    if record.key and record.value is not None:
+                        latest[record.key.decode(errors="replace")] = record.value
                 if time.monotonic() > deadline:
                     raise BusError(f"could not read {partition.topic} to its end")
-                for record in consumer.poll(20, sys.maxsize).get(partition, []):
-                    latest[record.key.decode()] = record.value
         return latest
 
     def join(self) -> KafkaMembership:
@@ -169,3 +145,10 @@ class KafkaBus(Bus):
 
     def close(self) -> None:
         self._admin.close()
+
+
+def _stored_input(checkpoints: Mapping[str, bytes]) -> ForeignInput | None:
+    try:
+        return ForeignInput.model_validate_json(checkpoints[INPUT]) if INPUT in checkpoints else None
+    except ValidationError as error:
+        raise AltextError(f"The checkpoint {INPUT!r} is damaged: {explain(error)}") from None

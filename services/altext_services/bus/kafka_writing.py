@@ -9,20 +9,14 @@ from kafka import KafkaProducer
 from kafka.errors import KafkaTimeoutError
 
 from altext_services.bus.contract import BusError, Outgoing, Topic
-from altext_services.bus.kafka_clients import REQUEST_SECONDS, ClientSettings, bus_errors
+from altext_services.bus.kafka_clients import REQUEST_SECONDS, ClientSettings, bus_errors, make_client
+from altext_services.bus.kafka_topics import STATE_TOPIC
 
-STATE_TOPIC = "state"
 # An open transaction holds up every reader of its partitions, so a dead writer's must not last.
 TRANSACTION_SECONDS = 10
 
 
 class _Producer(KafkaProducer):  # type: ignore[misc]
-    def __init__(self, **settings: object) -> None:
-        super().__init__(**settings)
-        # The client does not hand these on, so the first record to each topic would wait 100 ms.
-        for key in ("retry_backoff_ms", "allow_auto_create_topics"):
-            self._metadata.config[key] = settings[key]
-
     def flush(self, timeout: float | None = None) -> None:
         # The client's close() starts with a flush, and if that raises, its thread goes on sending for ever.
         with suppress(KafkaTimeoutError):
@@ -34,18 +28,17 @@ class KafkaWriter:
         self.name = name
         self._topics = {topic: f"{project}.{topic}" for topic in (*Topic, STATE_TOPIC)}
         self._usable = True
+        own = {
+            "transactional_id": f"{project}.{name}",
+            "transaction_timeout_ms": TRANSACTION_SECONDS * 1000,
+            "max_block_ms": REQUEST_SECONDS * 1000,
+            "metrics_enabled": False,
+            "batch_size": 512 * 1024,
+            # Every commit flushes, so lingering costs no time, and it keeps the batches whole.
+            "linger_ms": 1000,
+        }
         with bus_errors():
-            self._producer = _Producer(
-                **client,
-                transactional_id=f"{project}.{name}",
-                transaction_timeout_ms=TRANSACTION_SECONDS * 1000,
-                max_block_ms=REQUEST_SECONDS * 1000,
-                allow_auto_create_topics=False,
-                metrics_enabled=False,
-                batch_size=512 * 1024,
-                # Every commit flushes, so lingering costs no time, and it keeps the batches whole.
-                linger_ms=1000,
-            )
+            self._producer = make_client(_Producer, client | own)
             try:
                 self._producer.init_transactions()
             except BaseException:

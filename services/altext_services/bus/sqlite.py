@@ -2,16 +2,17 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from altext.errors import AltextError
 from altext_services.bus.contract import (
     DEFAULT_PARTITIONS,
+    READ_BYTES,
     Bus,
     BusError,
     Fenced,
@@ -24,6 +25,7 @@ from altext_services.bus.contract import (
 FORMAT = 1
 POLL_SECONDS = 0.005
 FETCH_ROWS = 1000
+LOCK_SECONDS = 10
 SCHEMA = f"""
 BEGIN;
 CREATE TABLE partitions (
@@ -56,14 +58,15 @@ class SqliteBus(Bus):
     def __init__(self, folder: Path, project: str, *, create: bool) -> None:
         super().__init__(project)
         self._path = folder / "log.sqlite"
+        self._membership: _SoleMembership | None = None
         try:
             if not (create or self._path.exists()):
                 raise AltextError(f"There is no project in {folder}. Check --bus.")
             # Reviews are often private, so a new folder is for its owner alone.
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # SQLite does not wait for a rival that is switching a new file to WAL.
-            with FileLock(folder / "log.lock"), self._errors():
-                self._db = sqlite3.connect(self._path, timeout=30, isolation_level=None)
+            with self._errors(), FileLock(folder / "log.lock", timeout=LOCK_SECONDS):
+                self._db = sqlite3.connect(self._path, timeout=LOCK_SECONDS, isolation_level=None)
                 self._prepare()
         except OSError as error:
             raise AltextError(f"Cannot use {folder} as the bus folder: {error.strerror}.") from None
@@ -82,9 +85,15 @@ class SqliteBus(Bus):
     def _errors(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
-            if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+        except (sqlite3.Error, Timeout) as error:
+            kind = getattr(error, "sqlite_errorname", "")
+            if isinstance(error, Timeout) or kind.startswith(("SQLITE_BUSY", "SQLITE_PROTOCOL")):
                 raise BusError(f"another process keeps {self._path} locked") from None
+            if kind.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                raise AltextError(
+                    f"Cannot write {self._path} ({error}): its disk is full or failing. "
+                    "All that was committed is safe. Make room, then start again."
+                ) from None
             raise AltextError(f"Cannot use {self._path}: {error}.") from None
 
     @contextmanager
@@ -112,9 +121,13 @@ class SqliteBus(Bus):
         query = """
             SELECT number, offset, time, value FROM partitions JOIN records ON partition = id
             WHERE topic = ? AND number = ? AND offset >= ? ORDER BY offset LIMIT ?"""
-        with self._errors():
-            rows = self._db.execute(query, (self.full_name(topic), partition, offset, FETCH_ROWS))
-            return list(map(Record._make, rows))
+        records, size = [], 0
+        with self._errors(), closing(self._db.cursor()) as cursor:
+            for row in cursor.execute(query, (self.full_name(topic), partition, offset, FETCH_ROWS)):
+                records.append(record := Record(*row))
+                if (size := size + len(record.value or b"")) > READ_BYTES:
+                    break
+        return records
 
     def _reader(self, topic: Topic, start: Mapping[int, int]) -> Reader:
         return _Reader(self, topic, start)
@@ -132,7 +145,7 @@ class SqliteBus(Bus):
         with self._errors():
             return int(self._db.execute(query, (self.project, name)).fetchone()[0])
 
-    def commit(self, *transactions: Transaction) -> None:
+    def _commit(self, transactions: Sequence[Transaction]) -> None:
         with self._writing():
             values: dict[tuple[Topic, int], list[bytes]] = {}
             for writer, records, checkpoint in transactions:
@@ -163,7 +176,9 @@ class SqliteBus(Bus):
             return dict(self._db.execute(query, (self.project,)))
 
     def join(self) -> "_SoleMembership":
-        return _SoleMembership(self)
+        # Joining again after an error must not take the project back from a newer learner.
+        self._membership = self._membership or _SoleMembership(self)
+        return self._membership
 
     def close(self) -> None:
         self._db.close()

@@ -10,6 +10,9 @@ from altext_services.label_feed import LabelFeed
 from altext_services.learner.claims import Claims
 from altext_services.reading import reject
 
+# A flood of bad labels is rejected over many commits, since one would outlast its transaction.
+REJECT_BYTES = 1_000_000
+
 
 class Batch:
     def __init__(self, bus: Bus, claims: Claims) -> None:
@@ -36,10 +39,11 @@ class Batch:
         """Every learner sees them, so the owner of partition 0 speaks for all."""
         if first := self._claims.get(0):
             for topic, refused in feed.bad_records:
+                if first.outbox.reject_bytes > REJECT_BYTES:
+                    break
                 if refused.offset >= first.place.checked.get(topic, 0):
                     first.place.checked[topic] = refused.offset + 1
                     first.outbox.add_reject(topic, refused)
-            feed.bad_records.clear()
 
     def _decide(self, records: list[Record], reviews: list[Review], learner: Learner) -> None:
         claims = [self._claims[record.partition] for record in records]

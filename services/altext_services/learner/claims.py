@@ -4,10 +4,15 @@ from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from altext.messages import Reject
 from altext.stream.ledger import Ledger
 from altext_services.bus.contract import Bus, Record, Topic, Transaction, Writer
 from altext_services.checkpoints import Checkpoints, PartitionCheckpoint, partition_writer
+from altext_services.learner.intake import refuse_unreadable_input
 from altext_services.learner.outbox import Outbox
+
+# A project that has read this many records without finding a review is probably reading the wrong format.
+REJECTS_BEFORE_DOUBT = 100
 
 
 @dataclass
@@ -45,15 +50,29 @@ class Claims:
                 Topic.REVIEWS, {n: claim.place.position for n, claim in self.held.items()}
             )
             opened.callback(self._reader.close)
+            self._input_is_proven = any(place.predictions for place in everywhere)
+            for number in self.held:
+                self._reject_what_has_expired(number)
             self.close = opened.pop_all().close
+
+    def _reject_what_has_expired(self, number: int) -> None:
+        claim, kept_from = self.held[number], self._reader.position(number)
+        due = max(claim.place.position, self._bus.input.starts.get(number, 0) if self._bus.input else 0)
+        if due < kept_from:
+            reason = f"Kafka's retention removed offsets {due} to {kept_from - 1} before they were read"
+            topic = self._bus.full_name(Topic.REVIEWS)
+            lost = Reject(topic=topic, partition=number, offset=due, reason=reason, record=None)
+            claim.outbox.add_reject(Topic.REVIEWS, lost)
+            claim.place.position = kept_from
 
     def read(self, limit: int, timeout: float) -> list[Record]:
         """Records that must each be answered in their partition's outbox before the next commit."""
         records = self._reader.read(limit, timeout)
         for record in records:
-            place = self.held[record.partition].place
-            place.position = record.offset + 1
-            place.records += 1
+            self.held[record.partition].place.records += 1
+        # Past the last record's transaction marker too, or its expiry would look like a loss.
+        for number, claim in self.held.items():
+            claim.place.position = self._reader.position(number)
         return records
 
     def commit(self, *, only_asking: bool = False) -> list[Outbox]:
@@ -61,6 +80,8 @@ class Claims:
 
         With `only_asking`, a partition that has no query keeps its outputs for a later commit.
         """
+        if not self._input_is_proven:
+            self._doubt_the_input()
         transactions, sent = [], []
         for claim in self.held.values():
             if claim.outbox.queries if only_asking else claim.outbox.records:
@@ -71,6 +92,14 @@ class Claims:
         if transactions:
             self._bus.commit(*transactions)
         return sent
+
+    def _doubt_the_input(self) -> None:
+        places = [claim.place for claim in self.held.values()]
+        if any(place.predictions for place in places):
+            self._input_is_proven = True
+        elif sum(place.records for place in places) >= REJECTS_BEFORE_DOUBT:
+            refuse_unreadable_input(self._bus)
+            self._input_is_proven = True
 
     @property
     def lag(self) -> int:

@@ -20,6 +20,7 @@ class Outbox:
         self._labels: list[str | None] = []
         self._arrivals: list[float] = []
         self._close_reads = 0
+        self.reject_bytes = 0
 
     def add_prediction(self, prediction: Prediction, review: Record, read_closely: bool) -> None:
         self.records.append(Outgoing(Topic.PREDICTIONS, self._prediction_partition, prediction.encode()))
@@ -32,7 +33,8 @@ class Outbox:
         self.queries.append(query)
 
     def add_reject(self, topic: Topic, refused: Reject) -> None:
-        self.records.append(Outgoing(Topic.REJECTS, 0, refused.encode()))
+        self.records.append(Outgoing(Topic.REJECTS, 0, value := refused.encode()))
+        self.reject_bytes += len(value)
         self._rejects.append((topic, refused))
 
     def emptied(self) -> "Outbox":

@@ -9,16 +9,20 @@ from dataclasses import dataclass
 from altext.stream.learner import Learner
 from altext.text.close import VectorCache
 from altext.text.model import TextModel
-from altext_services.bus.contract import Bus, Fenced, Membership
-from altext_services.checkpoints import Checkpoints, store_classes
+from altext_services import health
+from altext_services.bus.contract import Bus, BusError, Fenced, Membership, Topic
+from altext_services.checkpoints import Checkpoints, partition_writer
 from altext_services.label_feed import LabelFeed
 from altext_services.learner.attention import Attention
 from altext_services.learner.batch import Batch
-from altext_services.learner.claims import Claims
+from altext_services.learner.claims import Claim, Claims
+from altext_services.learner.classes import settle_classes
+from altext_services.learner.intake import adopt_input
 from altext_services.learner.rebuild import rebuild
-from altext_services.lifecycle import Timer, keep_trying
+from altext_services.lifecycle import keep_trying
 from altext_services.metrics import LearnerMetrics
 from altext_services.options import Settings
+from altext_services.timer import Timer
 
 log = logging.getLogger(__name__)
 
@@ -71,15 +75,15 @@ class LearnerService:
         self._progress = Timer(10)
         self._full_commit = Timer(REPLAY_COMMIT_SECONDS)
         self._effort = Effort()
-        self._finished = False
+        self._reject_check = Timer(30)
+        self._finished = self._has_input = False
         self.ready = threading.Event()
         """Set once the learner has caught up with the log and holds its partitions."""
         self.input_complete = threading.Event()
         """Set this to have the learner end when it has predicted every review on the bus."""
 
     def run(self) -> Effort:
-        with closing(self._bus.join()) as membership:
-            keep_trying("learner", lambda: self._serve(membership), self._stop)
+        keep_trying("learner", self._join, self._stop)
         log.info(
             "The learner predicted %d reviews, %.0f for each CPU-second",
             *(self._effort.reviews, self._effort.reviews_per_cpu_second),
@@ -88,17 +92,41 @@ class LearnerService:
 
     @property
     def _running(self) -> bool:
-        return not (self._finished or self._stop.is_set() or self._idle.expired)
+        return not (self._finished or self._stop.is_set())
+
+    def _join(self) -> None:
+        health.beat("is connecting")
+        # Only once, or two learners with different flags would overrule each other for ever.
+        if not self._has_input:
+            adopt_input(self._bus, self._settings)
+            self._has_input = True
+        self._input = self._bus.input
+        with closing(self._bus.join()) as membership:
+            while (partitions := membership.assigned()) is None:
+                self._say_waiting()
+                if self._stop.wait(0.02):
+                    return
+            # This aborts a dead predecessor's open transaction, which would hold up the reading below.
+            for number in partitions:
+                self._bus.writer(partition_writer(number)).close()
+            self._serve(membership)
+
+    def _say_waiting(self) -> None:
+        health.beat("is waiting for its partitions")
+        if self._progress.lap():
+            # This raises if the wait is for a broker that has gone.
+            self._bus.ends(Topic.REVIEWS)
+            log.info("Waiting for the broker to deal out the partitions")
 
     def _serve(self, membership: Membership) -> None:
+        health.beat("is rebuilding its model")
         bus = self._bus
         checkpoints = Checkpoints(bus)
-        classes = self._settings.classes or checkpoints.classes
-        settings = self._settings.for_learner(classes=classes)
-        if classes != checkpoints.classes:
-            store_classes(bus, classes)
-        with closing(LabelFeed(bus, classes)) as feed:
-            learner = Learner(self._model, settings, self._vectors, feed.book)
+        classes = settle_classes(bus, checkpoints, self._settings)
+        with closing(LabelFeed(bus, classes, checkpoints.partition(0).checked)) as feed:
+            learner = Learner(
+                self._model, self._settings.for_learner(classes=classes), self._vectors, feed.book
+            )
             rebuild(learner, bus, feed, checkpoints)
             log.info(
                 "The learner starts with %d labels and %d reviews",
@@ -107,33 +135,48 @@ class LearnerService:
             )
             self._idle.reset()
             while self._running:
-                partitions = membership.assigned()
-                if partitions:
+                if partitions := membership.assigned():
                     try:
                         self._hold(partitions, membership, learner, feed)
                         continue
                     except Fenced as error:
                         log.info("The learner gave up its partitions: %s", error)
-                # Only a learner that the group has left without partitions is idle here.
-                if partitions != frozenset():
-                    self._idle.reset()
-                if partitions is None and self._progress.lap():
-                    log.info("Waiting for the broker to deal out the partitions")
-                self._take_labels(learner, feed, POLL_SECONDS)
+                self._stand_by(learner, feed, is_spare=partitions == frozenset())
+
+    def _stand_by(self, learner: Learner, feed: LabelFeed, *, is_spare: bool) -> None:
+        """A spare is a learner that the group has no partition for. It keeps learning, ready to step in."""
+        if is_spare:
+            health.beat()
+        else:
+            self._say_waiting()
+            self._idle.reset()
+        self._take_labels(learner, feed, POLL_SECONDS)
+        self._forget_rejected(feed, None)
+        self._metrics.show_learner(learner)
+        self._finished = is_spare and self._idle.expired
 
     def _hold(
         self, partitions: frozenset[int], membership: Membership, learner: Learner, feed: LabelFeed
     ) -> None:
+        health.beat("is claiming its partitions")
         with closing(Claims(self._bus, partitions, self._settings.warm_up)) as claims:
+            if self._bus.input != self._input:
+                raise BusError("the project's input has changed")
             # The last owners are fenced now, so this brings in every query that they made.
             feed.catch_up()
             feed.book.queries.drop_unlogged()
             log.info("The learner is ready, on partitions %s", ", ".join(map(str, sorted(partitions))))
             self.ready.set()
             self._idle.reset()
-            while self._running and membership.assigned() == partitions:
-                self._cycle(claims, learner, feed)
-            self._commit(claims)
+            try:
+                while self._running and membership.assigned() == partitions:
+                    health.beat()
+                    self._cycle(claims, learner, feed)
+                self._commit(claims)
+            finally:
+                # Whoever holds the partitions next reports these.
+                self._metrics.lag.set(0)
+                self._metrics.credit.set(0)
 
     def _cycle(self, claims: Claims, learner: Learner, feed: LabelFeed) -> None:
         started, cpu_started = time.monotonic(), time.process_time()
@@ -150,6 +193,7 @@ class LearnerService:
         batch.answer(records, learner)
         batch.reject_bad_labels(feed)
         self._commit(claims, may_hold=self._settings.wait_for_labels and len(records) == limit)
+        self._forget_rejected(feed, claims.held.get(0))
         self._attention.observe(
             len(records),
             time.monotonic() - work_started,
@@ -159,7 +203,10 @@ class LearnerService:
         self._show_state(claims, learner)
 
         if not records:
-            self._finished = input_was_complete and claims.are_read_to_the_end()
+            # Silence alone does not show that there is nothing to do: the broker may be gone.
+            rejecting = feed.bad_records and 0 in claims.held
+            may_end = input_was_complete or (self._idle.expired and not rejecting)
+            self._finished = may_end and claims.are_read_to_the_end()
             while (
                 not self._finished and learner.catch_up() and time.monotonic() < work_started + POLL_SECONDS
             ):
@@ -183,6 +230,13 @@ class LearnerService:
         for outbox in claims.commit(only_asking=may_hold and not self._full_commit.lap()):
             outbox.report(self._metrics)
 
+    def _forget_rejected(self, feed: LabelFeed, first: Claim | None) -> None:
+        """A bad label is kept until its reject is committed, since any learner may come to owe that."""
+        if first and not first.outbox.records:
+            feed.forget_bad_records(first.place.checked)
+        elif not first and feed.bad_records and self._reject_check.lap():
+            feed.forget_bad_records(Checkpoints(self._bus).partition(0).checked)
+
     def _take_labels(self, learner: Learner, feed: LabelFeed, timeout: float = 0.0) -> None:
         if feed.follow(timeout):
             self._idle.reset()
@@ -191,8 +245,10 @@ class LearnerService:
     def _await_answers(self, asked: set[str], claims: Claims, feed: LabelFeed) -> None:
         reminder = Timer(10)
         while self._running and (unanswered := (feed.book.pending & asked) - feed.misanswered):
+            health.beat()
             if feed.follow_labels(POLL_SECONDS):
                 self._idle.reset()
+            self._finished = self._idle.expired
             self._commit(claims, may_hold=True)
             if reminder.lap():
                 log.warning("Still waiting for %d labels. Is an oracle running?", len(unanswered))

@@ -1,0 +1,81 @@
+"""The promises, checked against a log. Each check lists the breaches that it finds."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from fractions import Fraction
+
+from chaos.log import Entry, Log
+
+
+def breaches(log: Log, acknowledged: Collection[str], warm_up: int, budget: float) -> list[str]:
+    """`acknowledged` holds the texts of the labels whose writer was told that they are stored."""
+    return [
+        *_each_review_has_one_outcome(log),
+        *_no_label_is_lost(log, acknowledged),
+        *_no_text_is_asked_about_again(log),
+        *_the_cap_held(log, warm_up, budget),
+    ]
+
+
+def final_accuracy(log: Log) -> float:
+    """Over the last fifth of the source."""
+    predicted = {each.value["id"]: each.value["label"] for each in log["predictions"]}
+    last = log["truth"][-(len(log["truth"]) // 5) :]
+    return sum(predicted.get(each.value["id"]) == each.value["label"] for each in last) / len(last)
+
+
+def _review_id(review: Entry) -> str:
+    return str((review.value or {}).get("id") or f"{review.partition}-{review.offset}")
+
+
+def _each_review_has_one_outcome(log: Log) -> Iterator[str]:
+    ids = {(each.partition, each.offset): _review_id(each) for each in log["reviews"]}
+    outcomes = Counter(each.value["id"] for each in log["predictions"])
+    for _, _, reject in log["rejects"]:
+        place = (reject["partition"], reject["offset"])
+        outcomes[ids.get(place, str(place))] += reject["topic"].endswith(".reviews")
+    sent = Counter(ids.values())
+    for review in sent | outcomes:
+        if sent[review] != 1:
+            yield f"The review {review} is on the log {sent[review]} times."
+        elif outcomes[review] != 1:
+            yield f"The review {review} has {outcomes[review]} predictions or rejects."
+
+
+def _no_label_is_lost(log: Log, acknowledged: Collection[str]) -> Iterator[str]:
+    words = [each.value for each in log["labels"] if each.value]
+    for text in set(acknowledged) - {word.get("text") for word in words}:
+        yield f"The acknowledged label of {text[:40]!r} is missing."
+    answers = Counter(word["id"] for word in words if word.get("annotator") == "oracle")
+    asked = Counter(each.value["id"] for each in log["queries"])
+    for query in asked | answers:
+        if answers[query] != asked[query]:
+            yield f"The query {query} was made {asked[query]} times and answered {answers[query]} times."
+    refused = Counter(
+        each.value["offset"] for each in log["rejects"] if each.value["topic"].endswith(".labels")
+    )
+    if refused != Counter(each.offset for each in log["labels"] if not each.value):
+        yield "The rejected labels are not the broken ones, each once."
+
+
+def _no_text_is_asked_about_again(log: Log) -> Iterator[str]:
+    """Every query is answered here, and none lives long enough to expire, so any repeat is a breach."""
+    texts = Counter(" ".join(each.value["text"].casefold().split()) for each in log["queries"])
+    for text, count in texts.items():
+        if count > 1:
+            yield f"The text {text[:40]!r} was asked about {count} times."
+
+
+def _the_cap_held(log: Log, warm_up: int, budget: float) -> Iterator[str]:
+    """Adds up the furthest that each partition was ever ahead of its budget, to cover every interleaving."""
+    asked = Counter(each.value["review"] for each in log["queries"])
+    if asked != Counter(each.value["id"] for each in log["predictions"] if each.value["queried"]):
+        yield "The queries are not those that the predictions announce."
+    earned = Fraction(str(budget))
+    balance: dict[int, Fraction] = {}
+    furthest: dict[int, Fraction] = {}
+    for partition, _, prediction in log["predictions"]:
+        balance[partition] = balance.get(partition, Fraction()) + asked[prediction["id"]] - earned
+        furthest[partition] = max(furthest.get(partition, Fraction()), balance[partition])
+    if (ahead := sum(furthest.values())) > warm_up:
+        yield f"Queries ran {float(ahead):g} ahead of the budget, with a warm-up of {warm_up}."

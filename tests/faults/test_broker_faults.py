@@ -1,0 +1,67 @@
+"""A broker that is lost, and records that it has removed. The Compose test crashes a lone broker."""
+
+import signal
+
+from kafka import KafkaAdminClient, TopicPartition
+
+from altext_services.bus.contract import Topic
+from chaos.audit import breaches
+from chaos.log import read_log
+from local_kafka.broker import running_cluster
+from tests.harness import Project, eventually, write_csv
+from tests.reviews import labelled_reviews
+
+LEARN = ("learn", "--close-read", 0)
+
+
+def test_the_services_outlast_the_leader_of_labels_in_a_cluster_of_three(altext, java, program, tmp_path):
+    program("kcat")
+    source = write_csv(tmp_path / "a.csv", labelled_reviews(20_000))
+    with running_cluster(tmp_path / "kafka", {}) as brokers:
+        servers = [f"127.0.0.1:{broker.port}" for broker in brokers.values()]
+        bus = f"kafka://{','.join(servers)}"
+        with Project(bus, "three") as project, KafkaAdminClient(bootstrap_servers=servers) as admin:
+            services = [altext.start(*command, *project.flags) for command in (LEARN, ["oracle"])]
+            producer = altext.start("produce", source, "--rate", 30, *project.flags)
+            project.holds("labels", 12)
+            project.write("labels", {"text": "Acknowledged just before", "label": "good"})
+            ((labels,),) = [topic["partitions"] for topic in admin.describe_topics(["three.labels"])]
+        assert len(labels["replica_nodes"]) == 3
+        brokers[labels["leader_id"]].kill()
+
+        def count(topic):
+            return len(read_log(bus, "three")[topic])
+
+        answered = count("labels")
+        eventually(lambda: count("labels") > answered + 5)
+        producer.stop(signal.SIGTERM)
+        eventually(lambda: not breaches(read_log(bus, "three"), ["Acknowledged just before"], 10, 0.1), 120)
+        for service in services:
+            assert "Losing a broker" not in service.stop(signal.SIGTERM).stderr
+
+        # The broker that is down counts, so a project made now gets three copies as well.
+        with Project(bus, "later"), KafkaAdminClient(bootstrap_servers=servers) as admin:
+            assert len(admin.describe_topics(["later.labels"])[0]["partitions"][0]["replica_nodes"]) == 3
+
+
+def test_reviews_that_retention_removed_unread_get_one_reject(altext, kafka_project, admin):
+    project, name = kafka_project, kafka_project.bus.full_name("reviews")
+
+    def expire(partition, offset):
+        admin.delete_records({TopicPartition(name, partition): offset})
+
+    for partition in (0, 1):
+        project.write("reviews", *[{"text": "Fine"}] * 5, partition=partition)
+    expire(1, 3)
+    altext.run(*LEARN, "--exit-when-idle", 0.5, *project.flags)
+    # What has been predicted may go, and that is no loss.
+    for partition, end in project.bus.ends(Topic.REVIEWS).items():
+        expire(partition, end)
+    project.write("reviews", {"text": "Later", "id": "later"})
+    altext.run(*LEARN, "--exit-when-idle", 0.5, *project.flags)
+
+    predicted = sorted(each["id"] for each in project.read("predictions"))
+    assert predicted == ["0-0", "0-1", "0-2", "0-3", "0-4", "1-3", "1-4", "later"]
+    (reject,) = project.read("rejects")
+    assert (reject["partition"], reject["offset"]) == (1, 0)
+    assert "offsets 0 to 2" in reject["reason"]

@@ -1,0 +1,76 @@
+"""A short `make chaos`, and proof that its audit can fail."""
+
+import copy
+
+import pytest
+
+from chaos.audit import breaches, final_accuracy
+from chaos.log import Entry
+from chaos.trial import Plan, Trial
+
+
+def test_the_promises_hold_on_sqlite(tmp_path):
+    plan = Plan(faults=8, reviews=2000, seed=1, longest_freeze=1)
+    with Trial(str(tmp_path / "bus"), "chaos", tmp_path / "run", plan) as trial:
+        outcome = trial.run()
+    assert outcome.breaches == []
+    assert {"SIGKILL to learner", "SIGKILL to producer", "SIGKILL to oracle"} <= set(outcome.faults)
+    assert len(outcome.log["predictions"]) == 2000
+    assert final_accuracy(outcome.log) > 0.7
+
+
+def test_the_promises_hold_for_replicas_on_kafka(broker, program, tmp_path):
+    program("kcat")
+    plan = Plan(faults=6, reviews=2000, seed=1, longest_freeze=8)
+    with Trial(f"kafka://{broker}", "chaos", tmp_path / "run", plan, learners=2) as trial:
+        outcome = trial.run()
+    assert outcome.breaches == []
+    assert "SIGKILL to learner" in outcome.faults
+    assert len(outcome.log["predictions"]) == 2000
+
+
+def test_the_audit_catches_a_learner_that_stores_its_position_late(tmp_path):
+    plan = Plan(faults=3, reviews=600, seed=1, longest_freeze=1, broken=True)
+    with Trial(str(tmp_path / "bus"), "chaos", tmp_path / "run", plan) as trial:
+        assert any("has 2 predictions or rejects" in breach for breach in trial.run().breaches)
+
+
+def prediction(number, queried):
+    return {"id": f"r{number}", "queried": queried}
+
+
+SOUND = {
+    "reviews": [{"id": "r0"}, {"id": "r1"}, {"id": "r2"}, None],
+    "predictions": [prediction(0, True), prediction(1, False), prediction(2, True)],
+    "queries": [{"id": "a", "review": "r0", "text": "A"}, {"id": "b", "review": "r2", "text": "B"}],
+    "labels": [
+        {"id": "a", "annotator": "oracle"},
+        {"id": "b", "annotator": "oracle"},
+        {"text": "Seed"},
+        None,
+    ],
+    "rejects": [{"topic": f"p.{topic}", "partition": 0, "offset": 3} for topic in ("reviews", "labels")],
+}
+
+
+@pytest.mark.parametrize(
+    ("flaw", "words"),
+    [
+        (lambda log: None, None),
+        (lambda log: log["reviews"].append({"id": "r3"}), "r3 has 0 predictions"),
+        (lambda log: log["reviews"].append({"id": "r1"}), "r1 is on the log 2 times"),
+        (lambda log: log["rejects"].append(log["rejects"][0]), "0-3 has 2 predictions or rejects"),
+        (lambda log: log["rejects"].pop(), "rejected labels are not the broken ones"),
+        (lambda log: log["labels"][2].update(text="Other"), "label of 'Seed' is missing"),
+        (lambda log: log["labels"].append(log["labels"][0]), "answered 2 times"),
+        (lambda log: log["queries"][1].update(text=" a"), "'a' was asked about 2 times"),
+        (lambda log: log["predictions"][1].update(queried=True), "not those that the predictions announce"),
+        # The total is within the cap; only the second moment is not.
+        (lambda log: log["predictions"].insert(1, log["predictions"].pop()), "ran 1.2 ahead of the budget"),
+    ],
+)
+def test_the_audit_names_each_kind_of_breach(flaw, words):
+    values = copy.deepcopy(SOUND)
+    flaw(values)
+    log = {topic: [Entry(0, *each) for each in enumerate(records)] for topic, records in values.items()}
+    assert [words in breach for breach in breaches(log, ["Seed"], 1, 0.4)] == ([True] if words else [])
