@@ -29,6 +29,7 @@ def _dispatch() -> None:
     from pydantic import ValidationError
 
     from altext_services.bus.contract import BusError
+    from altext_services.cli import pool, study, web  # noqa: F401 (they add their commands)
     from altext_services.cli.commands import app
     from altext_services.cli.layers import flag_name, refusal
 

@@ -19,7 +19,7 @@ from altext_services.cli.flags import (
     SimulateFlags,
     StatusFlags,
 )
-from altext_services.options import SourceOptions
+from altext_services.options import OracleOptions, SourceOptions
 
 SourceName = Annotated[
     str,
@@ -46,13 +46,8 @@ def demo(*, flags: DemoFlags | None = None) -> None:
     settings = flags.settings(limit=flags.limit, close_read=0.25)
     # Variables that describe the user's own project and files do not apply to the demo's.
     own = SourceOptions().model_dump(exclude={"seed", "limit"})
-    own |= {
-        "project": "demo",
-        "classes": flags.classes,
-        "class_descriptions": {},
-        "delay": 0,
-        "label_noise": 0,
-    }
+    own |= OracleOptions().model_dump(exclude={"seed"})
+    own |= {"project": "demo", "classes": flags.classes, "class_descriptions": {}}
     with TemporaryDirectory(prefix="altext-demo-") as folder:
         watch_replay("imdb", settings.model_copy(update=own | {"bus": folder}), flags.as_json, demo=True)
 

@@ -1,6 +1,7 @@
 """The commands that go through a labelled source and end with a report."""
 
 import logging
+import math
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -55,11 +56,14 @@ def watch_simulation(
 ) -> None:
     if settings.close_read == "auto":
         raise AltextError("simulate must repeat under a seed, so --close-read cannot be auto. Give 0 to 1.")
+    if not settings.reviews_per_day and (settings.answers_per_hour or settings.working_hours < 24):
+        raise AltextError("--answers-per-hour and --working-hours need a clock. Add --reviews-per-day.")
     start_logging()
     for output in filter(None, (predictions, plot)):
         refuse_inputs(output, [name, settings.seed_labels])
     source, seeds = _labelled_source(name, settings)
 
+    from altext.annotators.team import Team
     from altext.labelbook import LabelBook
     from altext.study.simulation import simulate
 
@@ -96,6 +100,8 @@ def watch_simulation(
             source,
             label_delay=settings.label_delay,
             label_noise=settings.label_noise,
+            team=Team(settings.answers_per_hour, settings.working_hours),
+            reviews_per_day=settings.reviews_per_day or math.inf,
             on_batch=on_batch,
             book=book,
         )

@@ -1,7 +1,7 @@
 """Which settings each command takes as flags. Help lists the last group first."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 from pydantic import Field
@@ -29,6 +29,8 @@ class ReportFlags(Flags):
 
 class LearnerFlags(options.LearnerOptions):
     class_descriptions: Annotated[dict[str, str], Parameter(show=False)] = Field(default_factory=dict)
+    strategy_settings: Annotated[dict[str, Any], Parameter(show=False)] = Field(default_factory=dict)
+    budget_manager_settings: Annotated[dict[str, Any], Parameter(show=False)] = Field(default_factory=dict)
 
 
 class DemoFlags(ReportFlags, options.MetricsOptions, options.RateOptions, LearnerFlags):

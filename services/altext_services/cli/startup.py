@@ -41,11 +41,11 @@ def service(settings: Settings) -> Iterator[tuple[CollectorRegistry, Stop]]:
 
 
 def load_model(settings: Settings, threads: int) -> "TextModel":
-    from altext.stream.strategies import make_strategy
+    from altext.stream.strategies import strategy_for
     from altext.text.model import load_text_model
 
     # The learner would refuse these too, but only after a download and with the project made.
-    make_strategy(settings.strategy, settings.budget, settings.seed)
+    strategy_for(settings.for_learner(class_descriptions={}))
     if settings.classes:
         settings.for_learner()
     with progress_bars() as show:

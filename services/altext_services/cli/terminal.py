@@ -59,11 +59,12 @@ def print_result(result: BaseModel, as_json: bool) -> None:
         print(result.model_dump_json())
         return
     for key, value in result.model_dump().items():
-        figure = (
-            "-"
-            if value is None
-            else f"{value:.3f}"
-            if isinstance(value, float) and value <= 1
-            else f"{value:,.0f}"
-        )
-        print(f"{key.replace('_', ' '):<24}{figure:>9}")
+        print(f"{key.replace('_', ' '):<24}{_figure(value):>9}")
+
+
+def _figure(value: float | None) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.3f}" if isinstance(value, float) and value <= 1 else f"{value:,.0f}"

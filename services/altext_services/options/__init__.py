@@ -4,8 +4,10 @@ from altext_services.options.answers import OracleOptions, SimulationOptions
 from altext_services.options.base import Options
 from altext_services.options.bus import BusOptions
 from altext_services.options.learner import LearnerOptions
+from altext_services.options.pool import PoolOptions
 from altext_services.options.service import IdleOptions, MetricsOptions, WaitOptions
 from altext_services.options.source import RateOptions, SourceOptions
+from altext_services.options.web import WebOptions
 
 __all__ = [
     "BusOptions",
@@ -14,15 +16,19 @@ __all__ = [
     "MetricsOptions",
     "Options",
     "OracleOptions",
+    "PoolOptions",
     "RateOptions",
     "Settings",
     "SimulationOptions",
     "SourceOptions",
     "WaitOptions",
+    "WebOptions",
 ]
 
 
 class Settings(
+    WebOptions,
+    PoolOptions,
     MetricsOptions,
     WaitOptions,
     IdleOptions,
