@@ -2,15 +2,18 @@
 
 - A label that comes before its query waits for it. One that brings its own text needs no query.
 - An annotator's latest word on a text stands. A skip is a word with no label; a retraction removes it.
-- A text's label is the one that most annotators give, and the latest of those in a tie.
+- A text's label is what its votes add up to, by the method that the latest query to name one has named.
+- A label or prediction that names a renamed class counts as the new class.
 """
 
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence, Set
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 
+from altext.annotators.presence import Presence
+from altext.annotators.tally import Crowd, Tally
 from altext.messages import BadRecord, Label, Query
-from altext.queries import Queries
+from altext.queries import Queries, Request
 from altext.settings import MAX_CLASSES
 from altext.stream.audit import AUDITS, Estimate, estimate_accuracy
 from altext.stream.drift import DriftDetector
@@ -18,13 +21,14 @@ from altext.text.identity import text_id
 
 
 class LabelBook:
-    def __init__(self, classes: Collection[str] = ()) -> None:
-        """With `classes`, other labels are refused."""
+    def __init__(self, classes: Collection[str] = (), renamed: Mapping[str, str] | None = None) -> None:
+        """With `classes`, other labels are refused. `renamed` leads from old names to new, in any steps."""
+        self._renamed = _final_names(renamed or {}, classes)
         self._classes = dict.fromkeys(classes)
         self._classes_are_fixed = bool(classes)
         self._texts: dict[str, str] = {}
-        # For each text, each annotator's label (None for a skip), oldest first.
-        self._words: dict[str, dict[str, str | None]] = {}
+        self._tally = Tally()
+        self._words = self._tally.words
         self._changed: dict[str, None] = {}
         # When each label was given, counted in queries: the one clock that all readers of a log share.
         self._dates: dict[str, int] = {}
@@ -33,6 +37,7 @@ class LabelBook:
         self._audits: dict[str, None] = {}
         self._classes_in_use: set[str] = set()
         self.queries = Queries()
+        self.presence = Presence()
         self.drift = DriftDetector()
         self.labels: dict[str, str] = {}
         """The label that stands for each text id."""
@@ -40,7 +45,10 @@ class LabelBook:
         """The date of the latest drift or new class."""
 
     def add_query(self, query: Query, *, logged: bool = True) -> None:
-        if self.queries.add(query, logged=logged):
+        if query.combine and query.combine != self._tally.method:
+            self._tally.method = query.combine
+            self._recombine(self._tally.contested)
+        if self.queries.add(self._with_new_names(query) if self._renamed else query, logged=logged):
             self._texts.setdefault(query.id, query.text)
             self._settle(query.id)
             if query.reason == "audit":
@@ -51,14 +59,19 @@ class LabelBook:
         key = text_id(word.text) if word.text else str(word.id)
         if word.id not in (None, key):
             raise BadRecord("the id is not that of the text; give only one of them")
-        if word.label is not None:
-            self._admit_classes([word.label])
+        label = word.label and self._renamed.get(word.label, word.label)
+        if label is not None:
+            self._admit_classes([label])
         if word.text:
             self._texts.setdefault(key, word.text)
-        self._note(key, word.annotator, word.label, retract=word.retract)
+        words = self.words(key)
+        if (word.id or key in self.queries.standing) and not word.retract and word.annotator not in words:
+            self.presence.observe(word.annotator, further=bool(words))
+        self._note(key, word.annotator, label, retract=word.retract)
 
     def add_answers(self, answers: Sequence[tuple[str, str | None]]) -> None:
         """One annotator's (text, label) pairs, where None retracts. All of them, or with a BadRecord none."""
+        answers = [(text, label and self._renamed.get(label, label)) for text, label in answers]
         self._admit_classes(label for _, label in answers if label is not None)
         for text, label in answers:
             key = text_id(text)
@@ -71,6 +84,34 @@ class LabelBook:
 
     def may_ask(self, key: str) -> bool:
         return key not in self.queries.pending and not (self._words.get(key) and key in self._texts)
+
+    def wants_vote_from(self, key: str, annotator: str) -> bool:
+        """Whether a text's query is open, and this annotator has neither answered nor skipped it."""
+        is_open = key in self.queries.pending or key in self.queries.short_of_votes
+        return is_open and annotator not in self.words(key)
+
+    def queue_for(self, annotator: str) -> list[Request]:
+        """The queries that this annotator can answer, in the order to serve them."""
+        return [each for each in self.queries.by_usefulness() if annotator not in self.words(each.id)]
+
+    def text(self, key: str) -> str:
+        """Empty if the text has had neither a query nor a label that brought it."""
+        return self._texts.get(key, "")
+
+    def words(self, key: str) -> Mapping[str, str | None]:
+        """Each annotator's label for a text, or None for a skip, oldest first."""
+        return self._words.get(key, {})
+
+    def votes(self, key: str) -> dict[str, str]:
+        """Each annotator's label for a text, oldest first."""
+        return self._tally.votes(key)
+
+    def accuracy_of(self, annotator: str) -> float:
+        """The estimate, or a first guess if there is none."""
+        return self._tally.accuracy(annotator)
+
+    def crowd(self) -> Crowd:
+        return self._tally.crowd()
 
     def take_changes(self) -> list[tuple[str, str | None]]:
         """Each text whose label has changed since the last call, with its label now, in order of change."""
@@ -120,27 +161,41 @@ class LabelBook:
         self._classes |= dict.fromkeys(new)
 
     def _note(self, key: str, annotator: str, label: str | None, *, retract: bool) -> None:
-        words = self._words.setdefault(key, {})
-        words.pop(annotator, None)
-        if not retract:
-            words[annotator] = label
+        others = self._tally.note(key, annotator, label, retract=retract)
         if key in self._texts:
             self._settle(key)
+        self._recombine(others)
 
     def _settle(self, key: str) -> None:
-        words = self._words.get(key, {})
-        self.queries.mark(key, answered=bool(words))
-        votes = Counter(label for label in reversed(words.values()) if label is not None)
-        standing = max(votes, key=votes.__getitem__, default=None)
+        self.queries.mark(key, words=len(self.words(key)))
+        if self._update(key) and key in self.labels:
+            self._date(key, self.labels[key])
+
+    def _recombine(self, keys: Iterable[str]) -> None:
+        """Votes that are weighed anew are no newer for that, so their labels keep their dates."""
+        for key in keys:
+            if key in self.labels:
+                self._update(key)
+
+    def _update(self, key: str) -> bool:
+        """Say whether the label has changed."""
+        standing = self._tally.label(key)
         if standing == self.labels.get(key):
-            return
+            return False
         if standing is None:
             del self.labels[key]
         else:
             self.labels[key] = standing
-            self._date(key, standing)
         self._changed.pop(key, None)
         self._changed[key] = None
+        return True
+
+    def _with_new_names(self, query: Query) -> Query:
+        probabilities: defaultdict[str, float] = defaultdict(float)
+        for name, chance in query.probabilities.items():
+            probabilities[self._renamed.get(name, name)] += chance
+        label = query.label and self._renamed.get(query.label, query.label)
+        return query.model_copy(update={"label": label, "probabilities": dict(probabilities)})
 
     def _date(self, key: str, label: str) -> None:
         """A first answer is as old as its query. A correction, or a label nobody asked for, is new."""
@@ -154,3 +209,15 @@ class LabelBook:
             self.drift.observe(request, label)
         if self.upheavals > upheavals:
             self.last_upheaval = self._latest_date
+
+
+def _final_names(renamed: Mapping[str, str], classes: Collection[str]) -> dict[str, str]:
+    """A name that is one of the `classes` is final, so a class may be given its old name back."""
+    final = {}
+    for old in renamed:
+        name, passed = old, set()
+        while name in renamed and name not in classes and name not in passed:
+            passed.add(name)
+            name = renamed[name]
+        final[old] = name
+    return final

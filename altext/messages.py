@@ -20,11 +20,13 @@ MAX_NAME_CHARACTERS = 200
 MAX_RECORD_BYTES = 900_000
 MAX_META_BYTES = 100_000
 QUOTED_BYTES = 100_000
+MAX_VOTES = 25
 
 Text = Annotated[str, StringConstraints(max_length=MAX_TEXT_CHARACTERS)]
 Id = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME_CHARACTERS)]
 Name = Annotated[Id, StringConstraints(strip_whitespace=True)]
-Reason = Literal["warm-up", "strategy", "audit", "pool"]
+Reason = Literal["warm-up", "strategy", "audit", "pool", "vote"]
+Combine = Literal["dawid-skene", "majority"]
 
 
 class Message(BaseModel):
@@ -105,6 +107,15 @@ class Query(Message):
     """How many reviews an audit stands for."""
     drifts: int = 0
     """How many the learner knew of when it made the prediction."""
+    votes: Annotated[int, Field(ge=1, le=MAX_VOTES)] = 1
+    """How many annotators are to answer in all. With the reason `vote`, that is one more than before."""
+    combine: Combine | None = None
+    """Sets how the whole project's votes become labels, for every reader of the log."""
+
+    @property
+    def cost(self) -> int:
+        """How many answers it requests."""
+        return 1 if self.reason == "vote" else self.votes
 
 
 class Label(Message):

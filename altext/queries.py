@@ -5,13 +5,21 @@
                  └──time──► expired ──late word───┘
                                └──a new query about the text──► pending
 
-The first query about a text stands until it expires; others in that time change nothing.
+    answered, with fewer words than `votes` ──► short of votes ──enough words, or time──► answered
+
+The first query about a text stands until it expires; others in that time change nothing. The exception has
+the reason `vote`: it raises the standing query's `votes` and renews its time.
+
+Anybody can answer a pending query. One that is short of votes needs somebody else, so nothing waits for it.
 """
 
 import math
 from dataclasses import dataclass
+from heapq import nlargest
 
 from altext.messages import Query, Reason
+
+KEPT_PROBABILITIES = 3
 
 
 @dataclass(slots=True)
@@ -30,6 +38,11 @@ class Request:
     drifts: int
     expires: float
     logged: bool
+    likeliest: dict[str, float]
+    """The largest of its probabilities."""
+    votes: int = 1
+    """How many annotators are to answer."""
+    logged_votes: int = 1
 
 
 class Queries:
@@ -38,11 +51,20 @@ class Queries:
         self.standing: dict[str, Request] = {}
         """By text id, oldest first."""
         self.pending: dict[str, Request] = {}
+        self.short_of_votes: dict[str, Request] = {}
         self.expired: set[str] = set()
 
     def add(self, query: Query, *, logged: bool) -> bool:
         """Say whether the query stands. A learner's own yields to one that is on the log."""
         earlier, number = self.standing.get(query.id), self.count
+        expires = math.inf if query.expires is None else query.expires
+        if earlier and query.reason == "vote":
+            if logged:
+                earlier.logged_votes = max(earlier.logged_votes, query.votes)
+            if query.votes <= earlier.votes:
+                return False
+            earlier.votes, earlier.expires = query.votes, expires
+            return True
         if earlier is None or query.time >= earlier.expires:
             self.standing.pop(query.id, None)
             self.count += 1
@@ -50,34 +72,55 @@ class Queries:
             number = earlier.number
         else:
             return False
+        likeliest = query.probabilities
+        if len(likeliest) > KEPT_PROBABILITIES:
+            likeliest = {
+                name: likeliest[name]
+                for name in nlargest(KEPT_PROBABILITIES, likeliest, likeliest.__getitem__)
+            }
         self.standing[query.id] = Request(
             *(number, query.id, query.review, query.reason, query.label),
-            confidence=max(query.probabilities.values(), default=0.0),
+            confidence=max(likeliest.values(), default=0.0),
             priority=query.priority,
             weight=query.weight,
             drifts=query.drifts,
-            expires=math.inf if query.expires is None else query.expires,
+            expires=expires,
             logged=logged,
+            likeliest=likeliest,
+            votes=query.votes,
+            logged_votes=query.votes if logged else 1,
         )
         return True
 
-    def mark(self, text_id: str, *, answered: bool) -> None:
+    def mark(self, text_id: str, *, words: int) -> None:
+        """`words` is how many annotators have answered or skipped the text."""
         self.expired.discard(text_id)
-        if answered:
-            self.pending.pop(text_id, None)
-        elif text_id in self.standing:
-            self.pending[text_id] = self.standing[text_id]
+        if request := self.standing.get(text_id):
+            for queue, belongs in (self.pending, not words), (self.short_of_votes, 0 < words < request.votes):
+                if belongs:
+                    queue[text_id] = request
+                else:
+                    queue.pop(text_id, None)
 
     def expire(self, now: float) -> None:
         for request in [request for request in self.pending.values() if request.expires <= now]:
             del self.pending[request.id]
             self.expired.add(request.id)
+        for request in [request for request in self.short_of_votes.values() if request.expires <= now]:
+            del self.short_of_votes[request.id]
 
     def drop_unlogged(self) -> None:
         """For a learner whose commit failed: nobody will ever see these."""
         for request in [request for request in self.pending.values() if not request.logged]:
             del self.pending[request.id], self.standing[request.id]
+        for request in [each for each in self.short_of_votes.values() if each.votes > each.logged_votes]:
+            request.votes = request.logged_votes
+            del self.short_of_votes[request.id]
+
+    def open(self) -> list[Request]:
+        """The queries that want a word from somebody."""
+        return [*self.short_of_votes.values(), *self.pending.values()]
 
     def by_usefulness(self) -> list[Request]:
-        """The pending queries in the order to serve them."""
-        return sorted(self.pending.values(), key=lambda request: (-request.priority, request.number))
+        """The open queries in the order to serve them."""
+        return sorted(self.open(), key=lambda request: (-request.priority, request.number))
