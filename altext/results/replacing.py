@@ -26,9 +26,9 @@ def _holds(source: Path, path: Path) -> bool:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """An earlier file stays as it is until the new one is complete and on the disk."""
     try:
-        if path.exists() and not path.is_file():
-            # A pipe or a device cannot be replaced.
-            with path.open("wb") as file:
+        if path == Path("/dev/stdout") or (path.exists() and not path.is_file()):
+            # A pipe or a device cannot be replaced, and the shell may have been told to append.
+            with path.open("ab") as file:
                 yield file
             return
         target = path.resolve()

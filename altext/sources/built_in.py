@@ -35,4 +35,6 @@ def built_in_table(name: str) -> Table:
             else:
                 yield line, {"text": cells["text"], "label": CLASSES[cells["label"]]}
 
-    return replace(whole, format="built in", records=records, sample=[], header=["text", "label"])
+    return replace(
+        whole, format="built in", records=records, sample=[], header=["text", "label"], blocks=None
+    )

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from altext.errors import AltextError
 from altext.sources import names
-from altext.sources.profile import FEW, Profile
+from altext.sources.profile import FEW, LONGEST_CLASS_NAME, Profile
 from altext.sources.settings import NONE, SourceSettings
 from altext.sources.table import Cells, Table
 
@@ -61,9 +61,12 @@ class Columns:
         chosen = filter(None, (self.text, self.label, self.id, self.time))
         return self._nested.intersection(name.split(".")[0] for name in chosen)
 
-    def look_for_label(self, cells: Cells) -> None:
-        for name in cells:
-            if name not in self._cells:
+    def is_usual_label(self, cell: str) -> bool:
+        return bool(self.label and self._cells.get(self.label, Profile([])).values.count(cell) > 1)
+
+    def look_for_label(self, columns: Iterable[str]) -> None:
+        for name in columns:
+            if self.awaits_label and name not in self._cells:
                 self._cells[name] = Profile([])
                 if names.is_wholly(name, names.CLASS | names.RATING):
                     self.label, self.awaits_label = name, False
@@ -139,6 +142,8 @@ class Columns:
             return self._only(exact, "label")
 
         def fits(name: str) -> bool:
+            if names.words(name)[-1] in names.TOPIC and cells[name].lists:
+                return False
             if names.words(name)[-1] in names.RATING:
                 return len(cells[name].distinct) <= MOST_RATINGS
             return cells[name].categories or len(cells[name].values) < 10 * FEW
@@ -157,13 +162,18 @@ class Columns:
     def _label_by_content(self) -> str | None:
         cells = self._cells
         ruled_out = self._having(names.ID | names.TIME | names.CIRCUMSTANCE, self._free)
-        possible = [name for name in self._free if name not in ruled_out and not cells[name].dates]
+        possible = [
+            name
+            for name in self._free
+            if name not in ruled_out and not (cells[name].dates or cells[name].lists)
+        ]
         candidates = [name for name in possible if cells[name].categories]
         # The start of a sorted file shows one class, and a tiny file may show each class once.
         if len(self.all) > 2 and self.all[0] != "column 1":
             candidates = [name for name in candidates if len(cells[name].distinct) > 1]
         elif not candidates and len(self.all) == 2:
-            candidates = [name for name in possible if 0 < len(cells[name].values) < 4 and cells[name].tokens]
+            few = [name for name in possible if 0 < len(cells[name].values) < 4 and cells[name].tokens]
+            candidates = [name for name in few if cells[name].length <= LONGEST_CLASS_NAME]
         candidates = [name for name in candidates if cells[name].distinct <= names.VERDICTS] or candidates
         if len(candidates) == 1:
             return candidates[0]

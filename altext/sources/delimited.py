@@ -8,16 +8,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from altext.errors import AltextError
 from altext.messages import MAX_TEXT_CHARACTERS
-from altext.sources.grid import Line, Rows, column, grid_table, named_header, usual_width
+from altext.sources.grid import Line, Rows, Unparsed, column, grid_table, named_header, usual_width
 from altext.sources.inputs import Input
 from altext.sources.profile import Profile
 from altext.sources.settings import NONE, FileSettings
-from altext.sources.table import SAMPLE_ROWS, Table, first_few
+from altext.sources.table import SAMPLE_ROWS, Table, first_few, is_figure
 
 # In a tie the first wins, since prose is likelier to hold the later ones.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+PLAIN_LINES = "one review a line"
 QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 
@@ -25,31 +25,32 @@ def delimited_table(source: Input, settings: FileSettings) -> Table:
     head = first_few(source.lines(head=True))
     separator = settings.separator or _separator(head, settings) or _one_quoted_column(source, head)
     if separator in (None, NONE):
-        format, dialect = "one review a line", None
+        format, dialect = PLAIN_LINES, None
     else:
         format = f"a table with {SEPARATORS.get(separator, repr(separator))}"
         dialect = _dialect(source, head, separator)
 
     def read(lines: Iterable[str]) -> Iterator[Line]:
         if dialect:
-            return _rows(source.name, lines, dialect)
+            return _rows(lines, dialect)
         return ((n, [line.rstrip("\r\n")]) for n, line in enumerate(lines, 1) if line.strip())
 
     return grid_table(format, first_few(read(head)), lambda: read(source.lines()), settings, sheet=False)
 
 
-def _rows(name: str, lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[Line]:
+def _rows(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[Line]:
     reader, line = csv.reader(lines, strict=True, **dialect), 0
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                yield line + 1, cells
+    while True:
+        try:
+            for cells in reader:
+                if cells and (cells[0].strip() or any(map(str.strip, cells))):
+                    yield line + 1, cells
+                line = reader.line_num
+            return
+        except csv.Error as error:
+            advice = "Close every quoted cell, double the quotes inside it, and keep it under"
+            yield line + 1, Unparsed(f"{error}. {advice} {MAX_TEXT_CHARACTERS:,} characters.")
             line = reader.line_num
-    except csv.Error as error:
-        raise AltextError(
-            f"{name}, line {line + 1}: {error}. Close every quoted cell, double the quotes inside it, "
-            f"and keep it under {MAX_TEXT_CHARACTERS:,} characters."
-        ) from None
 
 
 def _even(rows: Rows, width: int) -> float:
@@ -106,12 +107,24 @@ def _dialect(source: Input, head: list[str], separator: str) -> dict[str, Any]:
     rows = _trial(head, separator)
     width = usual_width(rows)
     lines = source.lines() if source.can_look_ahead else head
-    if separator != "," and _quotes_are_text(lines, separator, width):
+    if separator != "," and _quotes_are_text(lines, separator, width) and not _cuts_cells(head, separator):
         return {"delimiter": separator, "quoting": csv.QUOTE_NONE}
     # A space before a text is the user's own, unless separators are followed by one as a rule.
     quoted_after_space = _even(rows, width) > _even(_trial(head, separator, skip_spaces=False), width)
     spaced = sum(f"{separator} " in line and not _has_tight(line, separator) for line in head)
     return {"delimiter": separator, "skipinitialspace": quoted_after_space or spaced >= len(head) / 2}
+
+
+def _cuts_cells(head: list[str], separator: str) -> bool:
+    """Both lines of a quoted cell may hold one separator. Cut there, it would give classes of its own."""
+    quoted = [cells for _, cells in _rows(head, {"delimiter": separator})]
+    if len(set(map(len, quoted))) != 1:
+        return False
+    cut = [line.split(separator) for line in head]
+    fewest = min(range(len(quoted[0])), key=lambda n: len(column(quoted[1:], n).distinct), default=0)
+    # The header is among both.
+    new = column(cut, fewest).distinct - column(quoted, fewest).distinct
+    return not all(map(is_figure, new))
 
 
 def _has_tight(line: str, separator: str) -> bool:

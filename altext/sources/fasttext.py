@@ -14,13 +14,19 @@ def is_fasttext(head: list[str]) -> bool:
     return any(line.startswith("__label__") or " __label__" in line or "\t__label__" in line for line in head)
 
 
-def fasttext_table(source: Input) -> Table:
-    sample = sample_of(_records(source.lines(head=True)))
-    return Table("fastText lines", lambda: _records(source.lines()), sample, ["text", "label"])
+def fasttext_table(source: Input, format: str = "fastText lines") -> Table:
+    """A line with no label is a text and nothing else, so this also reads a plain list of texts."""
+    return Table(format, lambda: _records(source.lines()), sample_of(_records(source.lines(head=True))))
 
 
 def _records(lines: Iterable[str]) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
-        if line.strip():
+        if "__label__" in line:
             parts = LABEL.split(line)
-            yield number, {"text": "".join(parts[::2]).strip(), "label": parts[1::2]}
+            labels = parts[1::2]
+            yield (
+                number,
+                {"text": "".join(parts[::2]).strip(), "label": labels[0] if len(labels) == 1 else labels},
+            )
+        elif line.strip():
+            yield number, {"text": line.rstrip("\r\n")}

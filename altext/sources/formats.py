@@ -5,7 +5,7 @@ from pathlib import Path
 
 from altext.errors import AltextError
 from altext.sources.built_in import BUILT_IN
-from altext.sources.delimited import delimited_table
+from altext.sources.delimited import PLAIN_LINES, delimited_table
 from altext.sources.fasttext import fasttext_table, is_fasttext
 from altext.sources.folder import Folder
 from altext.sources.inputs import Input, Pipe
@@ -23,18 +23,18 @@ UNREADABLE = {
 }
 
 
-def open_table(name: str, settings: FileSettings) -> tuple[Table, Input | Folder]:
+def open_table(name: str, settings: FileSettings, *, follow: bool) -> tuple[Table, Input | Folder]:
     path = Path(name)
     try:
         if name == STANDARD_INPUT:
-            source: Input = Pipe("standard input", 0, settings.encoding)
+            source: Input = Pipe("standard input", 0, settings.encoding, follow=follow)
         elif name and path.is_dir():
             folder = Folder(path, settings.encoding)
             return folder.table(), folder
         elif path.is_file():
             source = Input(name, settings.encoding)
         elif path.is_fifo():
-            source = Pipe(name, os.open(path, os.O_RDONLY), settings.encoding)
+            source = Pipe(name, os.open(path, os.O_RDONLY), settings.encoding, follow=follow)
         else:
             raise AltextError(
                 f"{name} is not a file. Give a file, a folder, - for standard input, "
@@ -69,8 +69,10 @@ def _table(source: Input, settings: FileSettings) -> Table:
         lines = bool(endings & {".jsonl", ".ndjson"})
         if lines or ".json" in endings or (is_json(head) and not endings & {".csv", ".tsv"}):
             return json_table(source, head, lines=lines)
-        if (is_fasttext(head) and not endings & {".csv", ".tsv"}) or "".join(head[:1]).startswith(
-            "__label__"
-        ):
+        starts_with_label = "".join(head[:1]).startswith("__label__")
+        if starts_with_label or (is_fasttext(head) and not endings & {".csv", ".tsv"}):
             return fasttext_table(source)
-    return delimited_table(source, settings)
+    table = delimited_table(source, settings)
+    # The first fastText label may come late, and must not then be taken for a part of the text.
+    is_plain = table.format == PLAIN_LINES and table.header == ["column 1"]
+    return fasttext_table(source, PLAIN_LINES) if is_plain else table

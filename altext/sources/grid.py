@@ -1,7 +1,8 @@
 """Rows of cells, as in a CSV file or a sheet: where the header is, and the records below it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 from altext.sources import names
@@ -9,13 +10,29 @@ from altext.sources.formulas import EXPORT_MARK, unguarded
 from altext.sources.labels import MISSING, label_key
 from altext.sources.profile import Profile
 from altext.sources.settings import FileSettings
-from altext.sources.table import Record, Skip, Table, as_text, is_figure, sample_of
+from altext.sources.table import (
+    Block,
+    Cells,
+    Even,
+    Record,
+    Skip,
+    Table,
+    as_text,
+    in_blocks,
+    is_figure,
+    sample_of,
+)
 
 MOST_TITLE_ROWS = 20
 
 Line = tuple[int, list[Any]]
-"""A row that is not blank, with its number."""
+"""A row that is not blank, with its number. One that could not be parsed is `Unparsed`."""
 Rows = Sequence[Sequence[str]]
+
+
+class Unparsed(list[Any]):
+    def __init__(self, fault: str) -> None:
+        self.skip = Skip("badly quoted", fault)
 
 
 def usual_width(rows: Rows) -> int:
@@ -98,6 +115,7 @@ def grid_table(
     format: str, head: list[Line], read: Callable[[], Iterator[Line]], settings: FileSettings, *, sheet: bool
 ) -> Table:
     """In a `sheet`, a cell cannot slip into the wrong column, so rows may be of any length."""
+    head = [line for line in head if line[1]]
     rows = [[as_text(cell).strip() for cell in cells] for _, cells in head]
     at = find_header(rows, settings)
     header, start = ([], 0) if at is None else (rows[at], head[at][0])
@@ -117,9 +135,12 @@ def grid_table(
             return cells + [""] * (width - len(cells)) if sheet or lacks_label else None
         return None if any(as_text(cell).strip() for cell in cells[width:]) else cells[:width]
 
-    def records(lines: Iterator[Line]) -> Iterator[Record]:
+    def records(lines: Iterable[Line]) -> Iterator[Record]:
         for number, cells in lines:
             if number <= start:
+                continue
+            if isinstance(cells, Unparsed):
+                yield number, cells.skip
                 continue
             row = cells if len(cells) == width else fitted(cells)
             if row is None:
@@ -128,15 +149,34 @@ def grid_table(
             elif not (width > 1 and repeated and row[0] == header[0] and _folded(row) == repeated):
                 yield number, dict(zip(columns, map(unguarded, row) if guarded else row, strict=True))
 
+    def block(lines: list[Line]) -> Block:
+        cells = [row for _, row in lines]
+        if lines[0][0] <= start or set(map(len, cells)) != {width} or not width:
+            return records(lines), None
+        by_column = dict(zip(columns, zip(*cells, strict=True), strict=True))
+        has_header = header and header[0] in by_column[columns[0]]
+        return records(lines), None if has_header else _even(by_column)
+
     notes = [f"The header is on line {start}; what is above it is taken for a title"] if at else []
     return Table(
         format if header or width < 2 else f"{format}, with no header",
         lambda: records(read()),
-        sample_of(records(iter(head))),
+        sample_of(records(head)),
         columns,
         "row" if sheet else "line",
         notes,
+        None if sheet or guarded else lambda: map(block, in_blocks(read())),
     )
+
+
+def _even(columns: dict[str, tuple[str, ...]]) -> Even:
+    def rest() -> Iterable[Cells]:
+        return map(dict, map(zip, repeat(tuple(columns)), zip(*columns.values(), strict=True)))
+
+    def characters() -> int:
+        return sum(len(name) + max(map(len, cells)) for name, cells in columns.items())
+
+    return Even(columns, columns.pop, rest, characters)
 
 
 def _has_digit(cell: Any) -> bool:

@@ -6,6 +6,7 @@ import io
 import os
 import select
 import tempfile
+import time
 import uuid
 import weakref
 import zlib
@@ -19,8 +20,8 @@ from altext.errors import AltextError
 HEAD_BYTES = 2**20
 LONGEST_LINE = 2**22
 GZIP = b"\x1f\x8b"
-# A pipe's first rows are what has come when it is quiet for this long.
-PAUSE_SECONDS = 0.5
+# A followed pipe's columns are chosen from what comes within this long of its first line.
+HEAD_SECONDS = 1.0
 
 
 def digest_of(path: Path) -> str:
@@ -86,7 +87,7 @@ class Input:
             while line := file.readline(LONGEST_LINE):
                 if len(line) == LONGEST_LINE:
                     raise AltextError(f"{self.name} has a line of more than {LONGEST_LINE:,} characters.")
-                yield line.removeprefix("\ufeff")
+                yield line[1:] if line[0] == "\ufeff" else line
 
 
 def not_text(name: str, encoding: str) -> AltextError:
@@ -99,8 +100,8 @@ def not_text(name: str, encoding: str) -> AltextError:
 class Pipe(Input):
     """Bytes that come once. They are kept in a temporary file until `stop_keeping` is called."""
 
-    def __init__(self, name: str, descriptor: int, encoding: str) -> None:
-        self._descriptor = descriptor
+    def __init__(self, name: str, descriptor: int, encoding: str, *, follow: bool) -> None:
+        self._descriptor, self._follow = descriptor, follow
         self._kept = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         weakref.finalize(self, self._kept.close)
         self._keeping, self._ended = True, False
@@ -110,12 +111,14 @@ class Pipe(Input):
         return uuid.uuid4().hex[:16]
 
     def _first_bytes(self) -> bytes:
-        head = b""
+        head, deadline = b"", None
         while len(head) < HEAD_BYTES and (more := self.read_at(len(head))):
             head += more
-            has_lines = head.strip() and head.rstrip(b"\0").endswith(b"\n")
-            if has_lines and not select.select([self._descriptor], [], [], PAUSE_SECONDS)[0]:
-                break
+            if self._follow and b"\n" in head.lstrip():
+                deadline = deadline or time.monotonic() + HEAD_SECONDS
+                left = deadline - time.monotonic()
+                if left <= 0 or not select.select([self._descriptor], [], [], left)[0]:
+                    break
         return head
 
     def _open(self) -> IO[bytes]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,7 +13,8 @@ from pydantic_core import from_json
 
 from altext.errors import AltextError
 from altext.sources.inputs import Input
-from altext.sources.table import Cells, Record, Skip, Table, sample_of
+from altext.sources.spool import encoded
+from altext.sources.table import Block, Cells, Even, Record, Skip, Table, in_blocks, sample_of
 
 OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*([\[{"]|\]\s*$))')
 
@@ -24,13 +26,13 @@ def is_json(head: list[str]) -> bool:
 def json_table(source: Input, head: list[str], *, lines: bool) -> Table:
     """With `lines`, the file's name says that it has one value a line."""
     filled = [line for line in head if line.strip()]
-    if (
-        _is_one_value_a_line(filled)
-        or (lines and not is_json(filled))
-        or (lines and _has_records(filled[1:]))
-    ):
-        return Table("JSON Lines", lambda: _lines(source.lines()), sample_of(_lines(head)))
+    by_name = lines and (not is_json(filled) or _has_records(filled[1:]))
+    if by_name or _is_one_value_a_line(filled):
+        return _lines_table(source, head)
     path = _path_to_records(source)
+    # A stream's first record may be mostly objects, and more of it may be long in coming.
+    if not (path or source.can_look_ahead) and _has_records(filled):
+        return _lines_table(source, head)
     sample = sample_of(_items(source, path, head=bool(path)))
     return Table("JSON", lambda: _items(source, path), sample, unit="record")
 
@@ -59,14 +61,39 @@ def _cells(value: Any) -> Cells:
     return {"text": value}
 
 
-def _lines(lines: Iterable[str]) -> Iterator[Record]:
-    for number, line in enumerate(lines, 1):
+def _lines_table(source: Input, head: list[str]) -> Table:
+    def blocks() -> Iterator[Block]:
+        first = 1
+        for lines in in_blocks(source.lines()):
+            yield _lines(lines, first), _even(lines)
+            first += len(lines)
+
+    return Table("JSON Lines", lambda: _lines(source.lines()), sample_of(_lines(head)), blocks=blocks)
+
+
+def _lines(lines: Iterable[str], first: int = 1) -> Iterator[Record]:
+    for number, line in enumerate(lines, first):
         if line.strip():
             try:
                 yield number, _cells(from_json(line))
             except ValueError as error:
                 problem = str(error).replace("line 1 ", "")
                 yield number, Skip("not JSON", f"this is not valid JSON: {problem}.")
+
+
+def _even(lines: list[str]) -> Even | None:
+    try:
+        records = list(map(from_json, lines))
+    except ValueError:
+        return None
+    if set(map(type, records)) != {dict}:
+        return None
+    return Even(
+        chain.from_iterable(records),
+        lambda name: [record.pop(name, None) for record in records],
+        lambda: from_json(encoded(records)),
+        lambda: max(map(len, lines)),
+    )
 
 
 @contextmanager

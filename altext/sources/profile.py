@@ -14,6 +14,9 @@ FEW = 10
 
 class Profile:
     def __init__(self, cells: Iterable[Any]) -> None:
+        cells = list(cells)
+        self.lists = any(isinstance(cell, list) and len(cell) > 1 for cell in cells)
+        """Such as tags, of which a review may have several."""
         texts = (as_text(cell).strip() for cell in cells if not isinstance(cell, dict))
         self.values = [text for text in texts if text.casefold() not in MISSING]
         self.distinct = {label_key(text[:200]) for text in self.values}

@@ -1,7 +1,7 @@
 """What every format is read into: numbered records of named cells."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from altext.errors import AltextError
 
 SAMPLE_ROWS = 1000
+BLOCK_ROWS = 100
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 DATE = re.compile(r"\d{1,4}[-/. ](\d{1,2}|[A-Z][a-z]{2,8})[-/. ]\d{2,4}([T ,]+\d[\w:.+\- ]{0,30})?")
 
@@ -28,6 +29,22 @@ class Skip(NamedTuple):
 Record = tuple[int, Cells | Skip]
 
 
+class Even(NamedTuple):
+    """Records that are all whole, to be taken by column. That is twice as fast as one by one."""
+
+    names: Iterable[str]
+    take: Callable[[str], Sequence[Any]]
+    """Removes a column, and gives its cells."""
+    rest: Callable[[], Iterable[Cells]]
+    """The cells that were not taken, as JSON would hold them."""
+    characters: Callable[[], int]
+    """No record's rest is longer."""
+
+
+Block = tuple[Iterable[Record], Even | None]
+"""Some records one by one, and if they are even, the same again by column."""
+
+
 @dataclass
 class Table:
     format: str
@@ -41,6 +58,12 @@ class Table:
     unit: str = "line"
     """What a record's place counts."""
     notes: list[str] = field(default_factory=list)
+    blocks: Callable[[], Iterator[Block]] | None = None
+    """The same as `records`, many at a time."""
+
+
+def in_blocks(items: Iterator[Item]) -> Iterator[list[Item]]:
+    return iter(lambda: list(islice(items, BLOCK_ROWS)), [])
 
 
 def first_few(items: Iterable[Item]) -> list[Item]:

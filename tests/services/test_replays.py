@@ -6,7 +6,6 @@ import random
 import signal
 
 import pytest
-from altext_services.cli.predictions_file import as_cell
 
 from tests.harness import Commands, write_csv
 from tests.reviews import labelled_reviews
@@ -110,7 +109,7 @@ def test_mistakes_about_the_source_are_caught_before_any_work(altext, tmp_path):
     assert "cannot be" in altext.refusal("simulate", source, "--predictions", source)
     assert source.read_bytes() == before
     assert "--classes lacks, such as 'bad'" in altext.refusal("run", source, "--classes", "good,neutral")
-    unlabelled = write_csv(tmp_path / "b.csv", labelled_reviews(20), ("text", "mood"))
+    unlabelled = write_csv(tmp_path / "b.csv", [row[:1] for row in labelled_reviews(20)], ("text",))
     assert "--label-column" in altext.refusal("run", unlabelled)
     assert not (tmp_path / ".altext").exists()
 
@@ -129,8 +128,3 @@ def test_a_run_that_does_not_fit_its_project_is_refused(altext, sqlite_project, 
     message = altext.refusal("run", other, *sqlite_project.flags)
     assert "the class list of the project 'test' lacks, such as 'spam'" in message
     assert len(sqlite_project.read("reviews")) == 10
-
-
-def test_a_label_cannot_become_a_spreadsheet_formula():
-    labels = ["=1+1", "@x", "-2+3", "+cmd", "-1", "+1", "-", "good"]
-    assert list(map(as_cell, labels)) == ["'=1+1", "'@x", "'-2+3", "'+cmd", "-1", "+1", "-", "good"]

@@ -40,6 +40,8 @@ def announce(source: Source, seeds: Seeds | None = None) -> None:
         log.info("Reading %s (%s): %s", each.name, each.table.format, ", ".join(roles))
         for note in _notes(each):
             log.warning("%s", note)
+    for note in _order(source):
+        log.warning("%s", note)
     if seeds:
         log.info("Starting from %d seed labels; reviews with the same text are not scored", len(seeds.labels))
 
@@ -61,6 +63,11 @@ def _skips(source: Source) -> list[str]:
         f"(the first at {source.table.unit} {source.first_skipped[reason]:,})"
         for reason, count in source.skipped.items()
     ]
+
+
+def _order(source: Source) -> list[str]:
+    note = f"{source.name} is sorted by label, so a learner meets one class at a time. Add --shuffle"
+    return [note] * source.sorted_by_label
 
 
 def _notes(source: Source) -> list[str]:
@@ -114,7 +121,7 @@ def inspect(name: str, settings: Settings) -> Inspection:
         classes=source.classes,
         unlabelled=len(source) - source.labelled,
         seed_labels=len(seeds.labels) if seeds else 0,
-        notes=_notes(source) + (_notes(seeds.source) if seeds else []),
+        notes=_notes(source) + _order(source) + (_notes(seeds.source) if seeds else []),
         examples=[Example(text=r.text, label=r.label, meta=r.meta) for r in islice(source, EXAMPLES)],
     )
 
