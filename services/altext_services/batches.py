@@ -14,7 +14,10 @@ TICK_SECONDS = 0.05
 
 
 def paced(rows: Iterator[Row | None], rate: float | None, stop: threading.Event) -> Iterator[list[Row]]:
-    """Batches, each given out when its rows are due. None among the rows ends a batch early."""
+    """Batches, each given out when its rows are due. None among the rows ends a batch early.
+
+    While there is nothing to send, each tick brings an empty batch.
+    """
     started, taken, ended = time.monotonic(), 0, False
     while not (ended or stop.is_set()):
         tick = time.monotonic()
@@ -31,7 +34,7 @@ def paced(rows: Iterator[Row | None], rate: float | None, stop: threading.Event)
                 break
             batch.append(row)
             characters += len(row.text) + len(str(row.meta))
-        if batch:
+        if batch or not ended:
             taken += len(batch)
             yield batch
         if rate is not None and len(batch) >= due:

@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from pydantic import JsonValue
@@ -16,6 +16,7 @@ from altext.results.layout import meta_of
 from altext.sources import Row, Source
 from altext.sources.spool import encoded
 from altext.sources.table import as_text
+from altext_services import health
 from altext_services.batches import arriving, paced
 from altext_services.bus.contract import Bus, Outgoing, Topic, Transaction
 from altext_services.checkpoints import Checkpoints, ProducerCheckpoint
@@ -70,8 +71,14 @@ class Producer:
             self._describe_source(place)
             self._confirm(place.sent)
             partitions = len(self._bus.ends(Topic.REVIEWS))
-            progress = Timer(5)
-            while batch := self._in_doubt or next(self._batches, []):
+            progress, quiet = Timer(5), Timer(3)
+            for batch in chain([self._in_doubt], self._batches):
+                health.beat()
+                if not batch:
+                    # A producer with nothing to send must still notice that the broker has gone.
+                    if quiet.lap():
+                        self._bus.ends(Topic.REVIEWS)
+                    continue
                 self._in_doubt = batch
                 records = [
                     record
