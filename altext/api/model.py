@@ -67,7 +67,7 @@ def lasting_name(text_model: str) -> str:
 
 
 class Model:
-    """What `altext export model` writes. A text's prediction does not depend on the texts beside it."""
+    """What `altext export model` writes. Rounding apart, no text's prediction depends on another text."""
 
     def __init__(self, arrays: Arrays, text_model: str, threads: int = 1) -> None:
         self._name = lasting_name(text_model)

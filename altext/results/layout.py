@@ -63,14 +63,10 @@ def predicted_rows(entries: Iterable[Entry], model: "Model", labels: Mapping[str
     """`labels` are people's, by text id, and they win."""
     remaining = iter(entries)
     while batch := list(islice(remaining, BATCH)):
-        given = [labels.get(text_id(entry.text)) if labels else None for entry in batch]
-        made = iter(model.predict(entry.text for entry, label in zip(batch, given, strict=True) if not label))
-        for entry, label in zip(batch, given, strict=True):
-            if label:
-                yield result_row(entry, by_person(label))
-            else:
-                prediction = next(made)
-                yield result_row(entry, by_model(prediction.label, prediction.confidence))
+        # Labelled texts are predicted too: in other batches than `predict` makes, a last digit could differ.
+        for entry, made in zip(batch, model.predict(entry.text for entry in batch), strict=True):
+            label = labels.get(text_id(entry.text)) if labels else None
+            yield result_row(entry, by_person(label) if label else by_model(made.label, made.confidence))
 
 
 def beside(ours: Cells, theirs: Cells, reserved: tuple[str, ...] = ()) -> Cells:

@@ -170,11 +170,13 @@ class Columns:
         candidates = [name for name in possible if cells[name].categories]
         # The start of a sorted file shows one class, and a tiny file may show each class once.
         if len(self.all) > 2 and self.all[0] != "column 1":
-            candidates = [name for name in candidates if len(cells[name].distinct) > 1]
+            candidates = [
+                name for name in candidates if len(cells[name].distinct) > 1 or cells[name].verdicts
+            ]
         elif not candidates and len(self.all) == 2:
             few = [name for name in possible if 0 < len(cells[name].values) < 4 and cells[name].tokens]
             candidates = [name for name in few if cells[name].length <= LONGEST_CLASS_NAME]
-        candidates = [name for name in candidates if cells[name].distinct <= names.VERDICTS] or candidates
+        candidates = [name for name in candidates if cells[name].verdicts] or candidates
         if len(candidates) == 1:
             return candidates[0]
         self.label_candidates = candidates

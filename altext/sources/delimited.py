@@ -9,7 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from altext.messages import MAX_TEXT_CHARACTERS
-from altext.sources.grid import Line, Rows, Unparsed, column, grid_table, named_header, usual_width
+from altext.sources.grid import (
+    Line,
+    Rows,
+    Unparsed,
+    column,
+    grid_table,
+    has_some_labels,
+    named_header,
+    usual_width,
+)
 from altext.sources.inputs import Input
 from altext.sources.profile import Profile
 from altext.sources.settings import NONE, FileSettings
@@ -23,11 +32,14 @@ QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 def delimited_table(source: Input, settings: FileSettings) -> Table:
     head = first_few(source.lines(head=True))
-    separator = settings.separator or _separator(head, settings) or _one_quoted_column(source, head)
+    between_cells = settings.separator or _separator(head, settings)
+    separator = between_cells or _one_quoted_column(source, head)
     if separator in (None, NONE):
         format, dialect = PLAIN_LINES, None
     else:
-        format = f"a table with {SEPARATORS.get(separator, repr(separator))}"
+        format = (
+            f"a table with {SEPARATORS.get(separator, repr(separator)) if between_cells else 'one column'}"
+        )
         dialect = _dialect(source, head, separator)
 
     def read(lines: Iterable[str]) -> Iterator[Line]:
@@ -84,9 +96,11 @@ def _is_tabular(rows: Rows, head: list[str], separator: str, even: float) -> boo
     """Prose has commas too. Read as prose, though, a table would show the learner its labels."""
     split = [row for row in rows if len(row) > 1]
     if len(split) <= len(rows) / 2:
-        return False
+        return has_some_labels(rows) and sum(_has_tight(line, separator) for line in head) >= len(split)
     edges = Profile(row[0] for row in split), Profile(row[-1] for row in split)
     if separator == "\t" or any(edge.figures or (edge.categories and len(split) > 4) for edge in edges):
+        return True
+    if any(edge.verdicts for edge in edges):
         return True
     if even > 0.9 and any(f'"{separator}"' in line for line in head):
         return True

@@ -43,6 +43,11 @@ def column(rows: Rows, number: int) -> Profile:
     return Profile(row[number] for row in rows if number < len(row))
 
 
+def has_some_labels(rows: Rows) -> bool:
+    labels = column(rows, 1)
+    return max(map(len, rows)) == 2 and len(labels.values) > 4 and labels.categories
+
+
 def named_header(rows: Rows, settings: FileSettings) -> int | None:
     """The row near the top with the most names that columns are known to have."""
     width, best, most = usual_width(rows), None, 0
@@ -85,13 +90,15 @@ def find_header(rows: Rows, settings: FileSettings) -> int | None:
         return None
     if (named := named_header(rows, settings)) is not None:
         return named
+    if _is_numbering(rows[0]):
+        return 0
     filled = [sum(map(bool, row)) for row in rows]
     usual = Counter(filled[len(rows) // 2 :]).most_common(1)[0][0]
     first = next(number for number, count in enumerate(filled) if count >= usual)
     row, below = rows[first], rows[first + 1 :]
     if settings.header:
         return first
-    if first >= MOST_TITLE_ROWS or usual < 2 or not _stands_out(row, below):
+    if first >= MOST_TITLE_ROWS or filled[first] < 2 or not _stands_out(row, below):
         return None
     columns = [(cell, column(below, n)) for n, cell in enumerate(row) if cell.casefold() not in MISSING]
     if any(cells.figures for _, cells in columns):
@@ -101,6 +108,12 @@ def find_header(rows: Rows, settings: FileSettings) -> int | None:
         cells.categories or cells.length > 2 * len(cell) for cell, cells in columns if cells.prose
     )
     return first if like_names and unlike_cells and len(below) > 2 else None
+
+
+def _is_numbering(row: Sequence[str]) -> bool:
+    """pandas numbers the columns that have no names, and gives its index none."""
+    numbers = row[1:] if row[0] == "" else row
+    return len(numbers) > 1 and list(numbers) == list(map(str, range(len(numbers))))
 
 
 def _column_names(header: Sequence[str], width: int) -> list[str]:
@@ -120,13 +133,17 @@ def grid_table(
     at = find_header(rows, settings)
     header, start = ([], 0) if at is None else (rows[at], head[at][0])
     body = rows if at is None else rows[at:]
-    width = max(map(len, body), default=0) if sheet else len(header) or usual_width(rows)
+    # In a list of texts of which only some have a label, the others may lack the separator too.
+    seldom_labelled = not header and usual_width(rows) == 1 and has_some_labels(rows)
+    width = max(map(len, body), default=0) if sheet or seldom_labelled else len(header) or usual_width(rows)
     while width and not any(len(row) >= width and row[width - 1] for row in body):
         width -= 1
     columns = _column_names(header, width)
     repeated = [name.casefold() for name in header[:width]]
     guarded = EXPORT_MARK in columns and not sheet
-    ends_in_label = width > 1 and names.is_wholly(columns[-1], names.CLASS | names.RATING)
+    ends_in_label = seldom_labelled or (
+        width > 1 and names.is_wholly(columns[-1], names.CLASS | names.RATING)
+    )
 
     def fitted(cells: list[Any]) -> list[Any] | None:
         # Half of a broken line is short too, but it has no id in front.

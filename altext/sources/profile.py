@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from altext.settings import MAX_CLASSES
+from altext.sources import names
 from altext.sources.labels import MISSING, label_key
 from altext.sources.table import DATE, as_text, is_figure
 
@@ -48,6 +49,11 @@ class Profile:
         repeats = len(self.values) - len(self.distinct)
         enough = repeats >= (1 if len(self.values) < FEW else len(self.values) / 2)
         return enough and len(self.distinct) <= MAX_CLASSES and self.length <= LONGEST_CLASS_NAME
+
+    @property
+    def verdicts(self) -> bool:
+        """Such as 'positive' and 'spam', which are labels however seldom they come."""
+        return len(self.values) > 1 and self.distinct <= names.VERDICTS
 
     @property
     def prose(self) -> bool:

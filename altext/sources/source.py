@@ -247,7 +247,7 @@ class Source:
         own = list(islice(numbers, len(texts)))
         if tally and self._progress and own[-1] % PROGRESS_ROWS < len(own):
             self._progress(own[-1])
-        typed = labels if set(map(type, distinct)) == {str} else map(as_text, labels)
+        typed: Iterable[Any] = labels if set(map(type, distinct)) == {str} else map(as_text, labels)
         return zip(
             own, texts, typed, labels, chain(even.rest() if others else (), repeat(None)), strict=False
         )

@@ -103,7 +103,8 @@ def test_a_saved_model_agrees_exactly_and_holds_neither_pickle_nor_text(learner,
 @settings(max_examples=10)
 @given(st.lists(st.sampled_from([*list(UNSEEN)[:8], "", "🙂", "So-so " * 40]), min_size=2, max_size=5))
 def test_a_prediction_does_not_depend_on_the_texts_beside_it(learner, texts):
-    assert learner.predict(texts) == [learner.predict([text])[0] for text in texts]
+    for made in learner.predict(texts):
+        assert made.probabilities == pytest.approx(learner.predict([made.text])[0].probabilities, abs=1e-5)
 
 
 def test_a_loaded_learner_goes_on_with_its_labels_queries_and_budget(tmp_path):

@@ -49,14 +49,35 @@ def export(tmp_path):
     [
         ("Id=count,ProductId=key,Score=stars,Time=count,Summary=title,Text=text", "Text,Score,Id,Time"),
         ("reviewerID=key,reviewText=text,overall=stars,summary=title", "reviewText,overall,,"),
-        ("review_id=key,product_category=kind,star_rating=stars,review_body=text", "review_body,star_rating,review_id,"),
-        ("reviewId=key,userImage=link,content=text,score=stars,at=date,replyContent=long", "content,score,reviewId,at"),
-        ("rating=stars,date=date,variation=kind,verified_reviews=text,feedback=flag", "verified_reviews,rating,,date"),
-        ("tweet_id=key,airline_sentiment=mood,airline_sentiment_confidence=real,text=text", "text,airline_sentiment,tweet_id,"),
-        ("=count,Review Title=title,Review Text=text,Rating=stars,Recommended=flag", "Review Text,Rating,column 1,"),
+        (
+            "review_id=key,product_category=kind,star_rating=stars,review_body=text",
+            "review_body,star_rating,review_id,",
+        ),
+        (
+            "reviewId=key,userImage=link,content=text,score=stars,at=date,replyContent=long",
+            "content,score,reviewId,at",
+        ),
+        (
+            "rating=stars,date=date,variation=kind,verified_reviews=text,feedback=flag",
+            "verified_reviews,rating,,date",
+        ),
+        (
+            "tweet_id=key,airline_sentiment=mood,airline_sentiment_confidence=real,text=text",
+            "text,airline_sentiment,tweet_id,",
+        ),
+        (
+            "=count,Review Title=title,Review Text=text,Rating=stars,Recommended=flag",
+            "Review Text,Rating,column 1,",
+        ),
         ("description=long,review=text,category=kind,stars=stars", "review,stars,,"),
-        ("Ticket ID=count,Subject=title,Description=text,Category=kind,Opened=date", "Description,Category,Ticket ID,Opened"),
-        ("Timestamp=date,What did you think of us?=text,How likely to return?=stars", "What did you think of us?,How likely to return?,,Timestamp"),
+        (
+            "Ticket ID=count,Subject=title,Description=text,Category=kind,Opened=date",
+            "Description,Category,Ticket ID,Opened",
+        ),
+        (
+            "Timestamp=date,What did you think of us?=text,How likely to return?=stars",
+            "What did you think of us?,How likely to return?,,Timestamp",
+        ),
         ("Datum=date,Sterne=stars,Kommentar=text", "Kommentar,Sterne,,Datum"),
         ("评分=stars,评论=chinese", "评论,评分,,"),
         ("v1=mood,v2=text,=empty,=empty", "v2,v1,,"),
@@ -65,9 +86,10 @@ def export(tmp_path):
         ("text=text,score=real,country=kind,verified=flag", "text,,,"),
         ("text=text,shelf=kind,gift=flag", "text,,,"),
         ("text=text,shelf=kind,gold=mood", "text,gold,,"),
+        ("id=count,tweet=text,mood=same", "tweet,mood,id,"),
         ("comment_text=text,user_id=key", "comment_text,,,"),
     ],
-)  # fmt: skip
+)
 def test_columns_are_found_by_name_or_content(export, layout, expected):
     source = read_source(export(layout))
     found = source.columns
@@ -94,11 +116,19 @@ def test_without_a_header_content_decides_and_no_row_is_lost(export, layout, tex
 @pytest.mark.parametrize(
     ("layout", "message", "flag"),
     [
-        ("pros=text,cons=text,stars=stars", "'pros', 'cons'. Choose one with --text-column", {"text_column": "CONS"}),
+        (
+            "pros=text,cons=text,stars=stars",
+            "'pros', 'cons'. Choose one with --text-column",
+            {"text_column": "CONS"},
+        ),
         ("text=text,Text=text", "'text', 'Text'. Choose one with --text-column", {"text_column": "2"}),
-        ("text=text,sentiment=mood,rating=stars", "'sentiment', 'rating'. Choose one with --label-column", {"label_column": "none"}),
+        (
+            "text=text,sentiment=mood,rating=stars",
+            "'sentiment', 'rating'. Choose one with --label-column",
+            {"label_column": "none"},
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_real_ambiguity_lists_the_candidates_and_the_flag_that_ends_it(export, layout, message, flag):
     with pytest.raises(AltextError, match=message):
         read_source(export(layout))

@@ -66,6 +66,7 @@ HARMLESS = {
     "title that is a column's name": "Reviews,\n,\n" + CLEAN,
     "details of the export": "Date,2024-03-01\nComment,By the night shift\n\n" + CLEAN,
     "title above unknown names": "Our survey\n" + table(header=("Q1", "Verdict")),
+    "columns that pandas numbered": table([(n, *row) for n, row in enumerate(ROWS)], ("", 0, 1)),
     "no header": table(header=None),
     "no header, label first": table([row[::-1] for row in ROWS], None, delimiter=";"),
     "joined files": table(ROWS[:3]) + "\ufeff" + table(ROWS[3:]),
@@ -112,6 +113,22 @@ def test_a_quoted_cell_with_a_separator_on_each_of_its_lines_stays_whole(saved, 
     rows = [("Plain", "good"), (f"Cheap{separator} quick\nand clean", "good"), ("Dull", "bad")]
     assert read(saved(table(rows, delimiter=separator))) == rows
     assert read(saved(table([row[::-1] for row in rows], ("label", "text"), delimiter=separator))) == rows
+
+
+@pytest.mark.parametrize(
+    ("header", "separator", "blank"), [(None, "\t", ()), (None, ",", ()), (("Q1", "Verdict"), ",", ("",))]
+)
+def test_labels_on_a_few_rows_never_stay_in_the_text(saved, header, separator, blank):
+    rows = [(f"Review number {n}", None if n % 5 else "ab"[n % 2]) for n in range(60)]
+    cells = [(text, label) if label else (text, *blank) for text, label in rows]
+    assert read(saved(table(cells, header, delimiter=separator))) == rows
+
+
+def test_even_a_tiny_file_keeps_plain_verdicts_out_of_its_texts(saved):
+    assert read(saved("Great phone, positive\nAwful thing, negative\n")) == [
+        ("Great phone", "positive"),
+        ("Awful thing", "negative"),
+    ]
 
 
 def test_a_sum_below_the_ratings_is_no_review(saved):
