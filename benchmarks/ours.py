@@ -48,8 +48,8 @@ def replay(settings: LearnerSettings, trial: Trial, vectors: VectorCache | None 
         outcome.confidence += decisions.probabilities.max(axis=1, initial=0).tolist()
         outcome.queried += [row in asked for row in range(len(rows))]
 
-    rows = [Row("", text, label) for text, label in zip(trial.texts, trial.labels, strict=True)]
-    report = simulate(text_model(), settings, rows, on_batch=note, vectors=vectors)
+    rows = [Row("", text, label) for text, label in zip(trial.texts, trial.answers, strict=True)]
+    report = simulate(text_model(), settings, rows, label_delay=trial.delay, on_batch=note, vectors=vectors)
     outcome.cpu_seconds = report.reviews / report.reviews_per_cpu_second
     return outcome
 

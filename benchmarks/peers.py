@@ -15,6 +15,7 @@ import warnings
 from bisect import bisect_left, insort
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -61,9 +62,11 @@ def one_at_a_time(
     trial: Trial, predict: Callable[[str], Chances], learn: Callable[[str, str], Any]
 ) -> Outcome:
     sampler, started = MarginSampler(trial), time.process_time()
-    for text, label in zip(trial.texts, trial.labels, strict=True):
-        if sampler.asks(predict(text)):
-            learn(text, label)
+    answers, queried = trial.answers, sampler.outcome.queried
+    for number, text in enumerate(trial.texts):
+        sampler.asks(predict(text))
+        if (due := number - trial.delay) >= 0 and queried[due]:
+            learn(trial.texts[due], answers[due])
     sampler.outcome.cpu_seconds = time.process_time() - started
     return sampler.outcome
 
@@ -91,23 +94,29 @@ def in_batches(trial: Trial, vectors: Any, seconds_to_vectorise: float, strength
     return sampler.outcome
 
 
-def river_bayes(trial: Trial, work: Path) -> Outcome:
+def with_drift_detector(model: Any) -> Any:
+    from river import drift
+
+    return drift.DriftRetrainingClassifier(model, drift.binary.DDM())
+
+
+def river_bayes(trial: Trial, work: Path, wrap: Callable[[Any], Any] = lambda model: model) -> Outcome:
     from river import feature_extraction, naive_bayes
 
-    model = feature_extraction.BagOfWords() | naive_bayes.MultinomialNB()
+    model = wrap(feature_extraction.BagOfWords() | naive_bayes.MultinomialNB())
     return one_at_a_time(trial, model.predict_proba_one, model.learn_one)
 
 
-def river_logistic(trial: Trial, work: Path) -> Outcome:
+def river_logistic(trial: Trial, work: Path, wrap: Callable[[Any], Any] = lambda model: model) -> Outcome:
     from river import feature_extraction, linear_model, multiclass, optim
 
     # With the default step of 0.01, a few hundred labels barely move the weights.
     logistic = linear_model.LogisticRegression(optimizer=optim.AdaGrad(0.5))
     classes = trial.classes
     if len(classes) > 2:
-        model = feature_extraction.TFIDF() | multiclass.OneVsRestClassifier(logistic)
+        model = wrap(feature_extraction.TFIDF() | multiclass.OneVsRestClassifier(logistic))
         return one_at_a_time(trial, model.predict_proba_one, model.learn_one)
-    model = feature_extraction.TFIDF() | logistic
+    model = wrap(feature_extraction.TFIDF() | logistic)
     return one_at_a_time(
         trial,
         lambda text: {classes[side]: chance for side, chance in model.predict_proba_one(text).items()},
@@ -185,20 +194,22 @@ def textbook(trial: Trial, work: Path) -> Outcome:
     strategy = StreamProbabilisticAL(budget=trial.budget, random_state=trial.seed)
     rows = deque([np.zeros(vectors.shape[1])], maxlen=200)
     labels = deque([np.nan], maxlen=200)
-    for number, label in enumerate(trial.labels):
+    answers = trial.answers
+    for number in range(len(answers)):
         row = vectors[number].toarray()
         model.fit(np.array(rows), np.array(labels))
         chances = dict(zip(classes, model.predict_proba(row)[0], strict=True))
         picked, utilities = strategy.query(row, clf=model, return_utilities=True)
-        asked = sampler.record(chances, len(picked) > 0)
+        sampler.record(chances, len(picked) > 0)
         strategy.update(row, picked, budget_manager_param_dict={"utilities": utilities})
-        rows.append(row[0])
-        labels.append(classes.index(label) if asked else np.nan)
+        if (due := number - trial.delay) >= 0:
+            rows.append(vectors[due].toarray()[0])
+            labels.append(classes.index(answers[due]) if sampler.outcome.queried[due] else np.nan)
     sampler.outcome.cpu_seconds = time.process_time() - started
     return sampler.outcome
 
 
-PEERS = {
+PEERS: dict[str, Callable[[Trial, Path], Outcome]] = {
     "textbook": textbook,
     "river-bayes": river_bayes,
     "river-logistic": river_logistic,
@@ -206,10 +217,14 @@ PEERS = {
     "scikit-learn": scikit_learn,
     "sentence-transformers": sentence_transformers,
 }
+DRIFT_PEERS = {
+    "river-bayes, DDM": partial(river_bayes, wrap=with_drift_detector),
+    "river-logistic, DDM": partial(river_logistic, wrap=with_drift_detector),
+}
 
 if __name__ == "__main__":
     # The first few labels of many classes look like a regression task to scikit-learn.
     warnings.filterwarnings("ignore", "The number of unique classes")
     name, trial_file, outcome_file = sys.argv[1:]
     trial = Trial(**json.loads(Path(trial_file).read_bytes()))
-    save(PEERS[name](trial, Path(outcome_file).parent), Path(outcome_file))
+    save((PEERS | DRIFT_PEERS)[name](trial, Path(outcome_file).parent), Path(outcome_file))

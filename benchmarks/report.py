@@ -21,7 +21,7 @@ def table(scores: Scores, rates: Rates, streams: list[str], timed: list[str]) ->
         return mean(score.accuracy for score in scores[name].values())
 
     header = ["", *streams, "mean", "gain from names", "worst ECE", *(f"rate, {stream}" for stream in timed)]
-    lines = [header, ["---", *["---:"] * (len(header) - 1)]]
+    lines = []
     for name, row in scores.items():
         if not name.endswith(NAMES):
             rate = rates.get(name, {})
@@ -38,7 +38,12 @@ def table(scores: Scores, rates: Rates, streams: list[str], timed: list[str]) ->
                     ),
                 ]
             )
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return markdown(header, lines)
+
+
+def markdown(header: list[str], lines: list[list[str]], text_columns: int = 1) -> str:
+    rule = ["---"] * text_columns + ["---:"] * (len(header) - text_columns)
+    return "\n".join(f"| {' | '.join(line)} |" for line in (header, rule, *lines))
 
 
 def draw_labels(scores: Scores, streams: list[str], file: Path) -> None:

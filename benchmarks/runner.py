@@ -48,13 +48,8 @@ def outcome_of(name: str, trial: Trial, *, timed: bool = False) -> Outcome:
 def _code_digest(is_ours: bool) -> str:
     patterns = ["benchmarks/peers.*", "altext/stream/pacing.py"]
     if is_ours:
-        patterns = [
-            "benchmarks/ours.py",
-            "altext/arrays.py",
-            "altext/settings.py",
-            "altext/st*/*.py",
-            "altext/text/*.py",
-        ]
+        patterns = ["benchmarks/ours.py", "altext/study/simulation.py", "altext/[a-z]*.py"]
+        patterns += [f"altext/{package}/**/*.py" for package in ("annotators", "stream", "text")]
     files = sorted(file for pattern in patterns for file in ROOT.glob(pattern))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 

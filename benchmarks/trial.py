@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 
 WARM_UP = 10
@@ -15,6 +16,14 @@ class Trial:
     labels: list[str]
     budget: float
     seed: int
+    delay: int = 0
+    """Reviews that pass before an answer arrives."""
+    wrong_answers: list[str | None] = field(default_factory=list)
+    """For each review, what the labeler says if that is not its label."""
+
+    @property
+    def answers(self) -> list[str]:
+        return [wrong or label for label, wrong in zip_longest(self.labels, self.wrong_answers)]
 
     @property
     def classes(self) -> list[str]:

@@ -34,6 +34,11 @@ class Asker:
         self._book = book
         self._strategy = strategy_for(settings)
         self._audits = AuditSchedule(settings, book, rng)
+        self._last_change = 0
+
+    def spend_savings(self) -> None:
+        """As after a drift."""
+        self._last_change = self._book.queries.count
 
     def choose(
         self, texts: Sequence[str], ledgers: Sequence[Ledger], candidates: Candidates, *, audits_only: bool
@@ -42,7 +47,7 @@ class Asker:
         settings, book, strategy, audits = self._settings, self._book, self._strategy, self._audits
         budget, pending = settings.budget, len(book.queries.pending)
         warm_up = settings.warm_up - max(book.queries.count, len(book.labels))
-        calm = book.queries.count - book.last_upheaval - RECOVERY_LABELS
+        calm = book.queries.count - max(book.last_upheaval, self._last_change) - RECOVERY_LABELS
         # The strategy weighs all partitions' credit together; else each would hoard its own.
         spare = sum(ledger.credit for ledger in {id(ledger): ledger for ledger in ledgers}.values())
         spare -= min(MOST_SAVED, SAVED_SHARE * max(calm, 0))

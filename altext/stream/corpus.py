@@ -5,6 +5,7 @@ from collections import OrderedDict, deque
 import numpy as np
 
 from altext.arrays import Mask
+from altext.stream.subject import Subject
 from altext.stream.topics import LEAST_FREQUENCY, LEAST_SHARE, SAMPLE, Topics
 from altext.stream.vocabulary import Vocabulary
 from altext.text.skim import Skimmed
@@ -23,29 +24,32 @@ class Corpus:
         self.recent: deque[Skimmed] = deque()
         self._recent_size = 0
         self._known: OrderedDict[int, None] = OrderedDict()
+        self._subject = Subject()
         self._topics = Topics(rng)
 
-    def observe(self, batch: Skimmed) -> Mask:
-        """Count a batch in, and say which of its reviews are neither blank nor repeats.
+    def observe(self, batch: Skimmed) -> tuple[Mask, bool]:
+        """Count a batch in. Say which reviews are neither blank nor repeats, and if the subject is new.
 
         A flood of one text would otherwise drown every statistic.
         """
         fresh: Mask = np.fromiter(map(self._is_new, batch.keys.tolist()), bool, batch.size)
         fresh &= batch.lengths > 0
         if not fresh.any():
-            return fresh
+            return fresh, False
         vocabulary = self.vocabulary
         if vocabulary.reviews > HORIZON:
             vocabulary.fade(FADE)
         counted = batch if fresh.all() else batch.select(fresh)
         vocabulary.count(counted)
+        if new_subject := self._subject.observe(counted.meanings):
+            vocabulary.meaning_sum = self._subject.centre * vocabulary.reviews
         self.mean_grams += (len(counted.grams) - self.mean_grams * counted.size) / vocabulary.reviews
         self.distinct += counted.size
         self.recent.append(counted)
         self._recent_size += counted.size
         while self._recent_size - self.recent[0].size >= SAMPLE:
             self._recent_size -= self.recent.popleft().size
-        return fresh
+        return fresh, new_subject
 
     def _is_new(self, key: int) -> bool:
         if key in self._known:

@@ -34,6 +34,7 @@ from altext.text.skim import SkimReader
 __all__ = ["HORIZON", "Ask", "Decisions", "Learner"]
 
 READS_WHILE_IDLE = 4
+UNSEEN_SHARE = 0.01
 # How much novelty counts beside doubt, in choosing what to ask.
 NOVELTY_POWER = 0.5
 
@@ -72,7 +73,7 @@ class Learner:
         self.stability = Stability()
         self._model, self._vectors = model, vectors
         self._classes = {name: number for number, name in enumerate(dict.fromkeys(settings.classes))}
-        self._upheavals = self._seen_at_drift = 0
+        self._upheavals = self._seen_at_change = 0
         self._skim_reader, self._close_reader = SkimReader(model), CloseReader(model, vectors)
         for_asking, for_reading, for_training = np.random.default_rng(settings.seed).spawn(3)
         self._feedback = Feedback()
@@ -98,8 +99,8 @@ class Learner:
     def replay_batch(self) -> int:
         """How many reviews a replay should hand over before it hands over their answers."""
         settings = self.settings
-        since_drift = 0 if self.book.drift.suspicious else self.reviews_seen - self._seen_at_drift
-        size = batch_size(min(self.reviews_seen, since_drift + 500))
+        settled = 0 if self.book.drift.suspicious else self.reviews_seen - self._seen_at_change
+        size = batch_size(min(self.reviews_seen, settled + 500))
         return min(size, reviews_at_full_pace(settings.budget, settings.max_pending))
 
     @on_one_thread
@@ -118,7 +119,10 @@ class Learner:
         if not texts:
             return Decisions(self.classes, np.zeros((0, len(self._classes))), [], [], np.zeros(0, bool))
         trainer, (batch, tokens) = self._trainer, self._skim_reader.read(texts)
-        fresh, blank = trainer.corpus.observe(batch), batch.lengths == 0
+        (fresh, new_subject), blank = trainer.observe(batch), batch.lengths == 0
+        if new_subject:
+            self._seen_at_change, self.stability = self.reviews_seen, Stability()
+            self._asker.spend_savings()
         trainer.count_readings(self._reading.read_labelled(self.close_share * len(texts) / 2))
         trainer.refit(len(self._classes))
         classifier = trainer.classifier
@@ -213,7 +217,10 @@ class Learner:
         labelled = trainer.window.review_keys()
         for start in range(0, len(texts), LARGEST_BATCH):
             batch, tokens = self._skim_reader.read(texts[start : start + LARGEST_BATCH])
-            unlabelled = trainer.corpus.observe(batch) & [key not in labelled for key in batch.keys.tolist()]
+            fresh, new_subject = trainer.observe(batch)
+            unlabelled = fresh & [key not in labelled for key in batch.keys.tolist()]
+            if new_subject:
+                seen.clear()
             seen.append((batch, unlabelled))
             if self.close_share > 0 and len(texts) - start <= 4 * MOST_READINGS:
                 for row in np.flatnonzero(unlabelled).tolist():
@@ -268,13 +275,13 @@ class Learner:
         if era > self._trainer.era:
             self._trainer.enter_era(era, lambda key: self.book.era(key) < era)
             self._feedback.start_afresh()
-            self._seen_at_drift = self.reviews_seen
+            self._seen_at_change = self.reviews_seen
 
     def _class_shares(self) -> Floats:
         """The prediction where the text says nothing. It leaves room for a class not yet seen."""
         labels = self._trainer.window.counts
         counts = np.array([labels[number] + 1 for number in self._classes.values()], np.float32)
-        shares: Floats = counts / (counts.sum() + (len(counts) < 2))
+        shares: Floats = counts / (counts.sum() + (len(counts) < 2) * max(1, counts.sum() * UNSEEN_SHARE))
         return shares
 
     def _read_names(self) -> Names | None:

@@ -65,4 +65,6 @@ class Surges:
         likelihoods = predicted[label] * (1 + gains * (np.arange(classes) == label)) / (1 + gains * predicted)
         noise = LABEL_NOISE / classes
         posterior = chances * (likelihoods + noise)
-        self._chances = posterior / (posterior.sum() + (1 - chances.sum()) * (predicted[label] + noise) + TINY)
+        self._chances = posterior / (
+            posterior.sum() + (1 - chances.sum()) * (predicted[label] + noise) + TINY
+        )

@@ -14,6 +14,7 @@ from altext.stream.corpus import HORIZON, Corpus
 from altext.stream.fitting import Evidence, Names, Reading, fit_classifier
 from altext.stream.novelty import Novelty
 from altext.stream.retrial import Retrial
+from altext.stream.subject import Lean
 from altext.stream.trust import Trust
 from altext.stream.window import Example, Window
 from altext.text.skim import Skimmed
@@ -48,6 +49,7 @@ class Trainer:
         self._trust = trust
         self._names = names
         self._bayes = SelfTaughtBayes()
+        self._lean: Lean | None = None
         self._archive = Archive(self.corpus)
         self._readings: deque[Reading] = deque(maxlen=MOST_READINGS)
         self._new_labels = self._new_readings = self._reviews_at_fit = 0
@@ -102,6 +104,14 @@ class Trainer:
         self._bayes, self._outdated = SelfTaughtBayes(), True
         self._archive.reset()
 
+    def observe(self, batch: Skimmed) -> tuple[Mask, bool]:
+        """Which reviews are neither blank nor repeats, and whether the batch brings a new subject."""
+        fresh, new_subject = self.corpus.observe(batch)
+        if new_subject:
+            # It would take the new subject's words for signs of whichever class they were first put in.
+            self._bayes, self._outdated, self._lean = SelfTaughtBayes(), True, Lean()
+        return fresh, new_subject
+
     def count_readings(self, count: int) -> None:
         self._new_readings += count
 
@@ -110,6 +120,8 @@ class Trainer:
         self.count_readings(len(readings))
 
     def add_guesses(self, batch: Skimmed, scores: Floats, rows: Mask) -> None:
+        if self._lean:
+            scores, rows = self._lean.correct(scores, rows)
         self._bayes.learn(batch, scores, rows)
 
     def relearn_guesses(self, classes: int, seen: Sequence[tuple[Skimmed, Mask]]) -> None:
@@ -124,7 +136,9 @@ class Trainer:
         """Refit if it is due; or, if `eager`, for any new label. Says whether it did."""
         if self._guess_again:
             labelled = list(self.window.review_keys())
-            self.relearn_guesses(classes, [(each, ~np.isin(each.keys, labelled)) for each in self.corpus.recent])
+            self.relearn_guesses(
+                classes, [(each, ~np.isin(each.keys, labelled)) for each in self.corpus.recent]
+            )
         named = self._names is not None and self.corpus.distinct > 0
         if not named and len(self.window.counts) < 2:
             self.classifier = None

@@ -13,7 +13,7 @@ from altext.stream.ledger import Ledger
 from altext.stream.strategies import make_strategy
 from tests.learner.asks import stream_of_asks
 
-STRATEGIES = ["default", "random"]
+OURS = ["default", "random"]
 
 
 @given(
@@ -21,7 +21,7 @@ STRATEGIES = ["default", "random"]
         LearnerSettings,
         budget=st.floats(0, 1),
         warm_up=st.integers(0, 20),
-        strategy=st.sampled_from(list(STRATEGIES)),
+        strategy=st.sampled_from(OURS),
         seed=st.integers(0, 1000),
     ),
     partitions=st.integers(1, 5),
@@ -36,7 +36,7 @@ def test_the_cap_holds_at_every_review_and_no_text_is_asked_twice(settings, part
     assert "" not in texts
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("strategy", OURS)
 @pytest.mark.parametrize("partitions", [1, 4])
 def test_the_budget_is_spent_first_on_warm_up_and_a_little_on_audits(strategy, partitions):
     asks = stream_of_asks(LearnerSettings(strategy=strategy), partitions, 50, reviews=6000, distinct=10**9)
