@@ -11,7 +11,7 @@ from collections import Counter
 from altext.queries import Request
 
 SUSPICION = 1.5
-ALARM = 7.0
+ALARM = 9.0
 # After a drift, even a confident prediction is right this often.
 LEAST_CHANCE = 0.25
 # Labelers err too, so no prediction is expected to be confirmed more often than this.

@@ -1,6 +1,7 @@
 import pytest
 
 from altext.settings import DEFAULT_MODEL
+from altext.sources import read_source
 from altext.text.model import load_text_model
 
 
@@ -13,3 +14,8 @@ def model():
 def vectors():
     """Shared, so that the transformer reads each review once in the whole run."""
     return {}
+
+
+@pytest.fixture(scope="session")
+def imdb():
+    return list(read_source("imdb"))

@@ -9,17 +9,11 @@ import numpy as np
 import pytest
 
 from altext.settings import LearnerSettings
-from altext.sources import read_source
 from altext.stream.learner import Learner
 from altext.stream.ledger import Ledger
 from altext.study.simulation import simulate
 
 NAMES = ("negative", "positive")
-
-
-@pytest.fixture(scope="module")
-def imdb():
-    return list(read_source("imdb"))
 
 
 @pytest.fixture(scope="module")

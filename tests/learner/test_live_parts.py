@@ -1,0 +1,131 @@
+"""The parts that keep a live stream honest, each without a text model."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+
+from altext.annotators.team import DAY, HOUR, Team
+from altext.arrays import unit_rows
+from altext.labelbook import LabelBook
+from altext.messages import Label, Query
+from altext.stream.audit import estimate_accuracy
+from altext.stream.subject import Subject
+from altext.stream.surges import Surges
+from altext.stream.window import Example, Window
+
+
+def query(key, **fields):
+    plain = {"review": "r", "text": key, "reason": "strategy", "label": None, "probabilities": {}}
+    return Query(id=key, **plain | fields)
+
+
+def answer(book, number, *, right, confidence=0.95, reason="audit"):
+    guess, other = ("a", "b") if number % 2 else ("b", "a")
+    odds = {guess: confidence, other: 1 - confidence}
+    book.add_query(query(str(number), label=guess, probabilities=odds, reason=reason, drifts=book.drifts))
+    book.add_label(Label(id=str(number), label=guess if right else other))
+
+
+def test_a_stale_query_expires_and_its_late_answer_still_counts():
+    book = LabelBook()
+    book.add_query(query("text", expires=10))
+    book.queries.expire(9)
+    assert not book.may_ask("text")
+    book.queries.expire(10)
+    assert (set(book.pending), book.queries.expired, book.may_ask("text")) == (set(), {"text"}, True)
+    book.add_label(Label(id="text", label="good"))
+    assert (book.take_changes(), book.queries.expired) == ([("text", "good")], set())
+    assert not book.may_ask("text")
+
+
+def test_a_second_query_stands_only_once_the_first_has_expired():
+    book = LabelBook()
+    for review, time in [("first", 0), ("early", 9), ("again", 10)]:
+        book.add_query(query("text", review=review, time=time, expires=time + 10))
+    assert (book.queries.count, book.queries.pending["text"].review) == (2, "again")
+
+
+def test_a_team_takes_the_most_useful_first_and_sleeps_at_night():
+    book, team = LabelBook(), Team(answers_per_hour=1, hours=2)
+    for key, priority in {"low": 0.1, "high": 0.9, "old": 0.5, "new": 0.5}.items():
+        book.add_query(query(key, priority=priority))
+    times = [0, HOUR, 2 * HOUR, DAY - 1, DAY + HOUR]
+    taken = [[request.id for request in team.take(book.queries, now)] for now in times]
+    assert taken == [[], ["high"], ["old"], [], ["new"]]
+
+
+@given(right=st.integers(0, 60), wrong=st.integers(1, 40), weight=st.floats(1, 1000))
+def test_the_interval_is_wilsons(right, wrong, weight):
+    estimate = estimate_accuracy([(True, weight)] * right + [(False, weight)] * wrong)
+    expected = binomtest(right, right + wrong).proportion_ci(method="wilson")
+    assert (estimate.low, estimate.high) == pytest.approx(tuple(expected), abs=1e-4)
+
+
+def test_audits_that_stand_for_more_reviews_count_for_more_and_widen_the_interval():
+    uneven = estimate_accuracy([(True, 10)] * 50 + [(False, 30)] * 50)
+    even = estimate_accuracy([(True, 1)] * 25 + [(False, 1)] * 75)
+    assert uneven.accuracy == even.accuracy == 0.25
+    assert uneven.high - uneven.low > even.high - even.low
+
+
+def test_only_the_latest_hundred_audits_make_the_estimate():
+    book = LabelBook()
+    assert book.accuracy() is None
+    for number in range(300):
+        answer(book, number, right=number >= 100 and number % 10 > 1, confidence=0.5)
+        answer(book, 1000 + number, right=False, confidence=0.5, reason="strategy")
+    assert (book.accuracy().accuracy, book.accuracy().audits) == (0.8, 100)
+
+
+def test_confident_errors_are_a_drift_and_coin_flips_are_not():
+    book, chance = LabelBook(), random.Random(0)
+    for number in range(1000):
+        answer(book, number, right=chance.random() < 0.9)
+    for number in range(1000, 1100):
+        answer(book, number, right=False, confidence=0.5)
+    assert book.drifts == 0
+    for number in range(1100, 1110):
+        answer(book, number, right=False)
+    assert book.drifts == 1
+    assert (book.era("500"), book.era("1105")) == (0, 1)
+    assert book.accuracy().accuracy < 0.2
+
+
+def test_a_run_of_one_class_tips_the_odds_until_it_ends():
+    surges, even = Surges(), np.full((1, 2), 0.5, np.float32)
+    for label in [0, 1] * 20:
+        surges.observe(even[0], label)
+    assert surges.apply(even)[0, 1] == pytest.approx(0.5, abs=0.02)
+    for _ in range(25):
+        surges.observe(even[0], 1)
+    assert surges.apply(even)[0, 1] > 0.95
+    for label in [0, 1] * 10:
+        surges.observe(even[0], label)
+    assert surges.apply(even)[0, 1] == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_subject_is_new_only_the_first_time():
+    rng, subject = np.random.default_rng(0), Subject()
+    centres = rng.normal(size=(2, 64))
+
+    def changes(source):
+        batches = (unit_rows((centres[source] + rng.normal(size=(50, 64))).astype("f")) for _ in range(20))
+        return sum(map(subject.observe, batches))
+
+    assert [changes(source) for source in (0, 0, 1, 0, 1)] == [0, 0, 1, 0, 0]
+
+
+@given(labels=st.lists(st.sampled_from([0] * 10 + [1, 2]), max_size=200), size=st.integers(10, 60))
+def test_the_window_holds_its_size_and_every_class(labels, size):
+    window = Window(size)
+    for number, label in enumerate([3, *labels]):
+        window.put(str(number), Example(None, label, None))
+    older, kept = window.split()
+    assert len(kept) == min(size, len(labels) + 1)
+    assert Counter(each.label for each in older + kept) == Counter([3, *labels])
+    assert {each.label for each in kept} == {3, *labels}
