@@ -47,7 +47,7 @@ def commonest_so_far(trial: Trial) -> list[str | None]:
 def figures(name: str, scenario: Scenario, trials: list[Trial]) -> list[str]:
     """Means, but for recovery the figure that nine seeds in ten reach."""
     if name == "textbook":
-        trials = [] if scenario.long else trials[:1]
+        trials = trials[: scenario.textbook]
     rights = []
     for trial in trials:
         guesses = commonest_so_far(trial) if name == COMMONEST else outcome_of(name, trial).predicted
@@ -70,7 +70,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("make bench-live ARGS=", description=__doc__)
     parser.add_argument("--streams", type=Path, help="a folder with apps, ag_news, sms and banking77")
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--peer-seeds", type=int, default=3)
+    parser.add_argument("--peer-seeds", type=int, default=1)
     parser.add_argument("--only", nargs="+", choices=[*OURS, *CONTENDERS], default=CONTENDERS)
     parser.add_argument("--scenario", default="", help="only those whose names hold this")
     options = parser.parse_args()

@@ -67,8 +67,8 @@ class Scenario:
     name: str
     build: Callable[[Draw, int], Trial]
     measures: Sequence[Callable[[Mask, Trial], float]] = (accuracy,)
-    long: bool = False
-    """Too long, or with too many classes, for the textbook loop."""
+    textbook: bool = False
+    """Whether the textbook loop runs on it too. That takes a minute or two."""
 
 
 def trial_of(pairs: Pairs, seed: int, budget: float = BUDGET) -> Trial:
@@ -145,19 +145,19 @@ def with_odd_texts(draw: Draw, seed: int) -> Trial:
 
 ALONG_THE_STREAM = (accuracy, after_first_500, last_fifth)
 SCENARIOS = [
-    Scenario("imdb 25k, budget 0.02", steady("imdb", None, 0.02), ALONG_THE_STREAM, long=True),
-    Scenario("25k, answers 500 late", delayed(steady("imdb", None, 0.02)), ALONG_THE_STREAM, long=True),
-    Scenario("labels swap meaning", swapped, (accuracy, recovery)),
+    Scenario("imdb 25k, budget 0.02", steady("imdb", None, 0.02), ALONG_THE_STREAM),
+    Scenario("25k, answers 500 late", delayed(steady("imdb", None, 0.02)), ALONG_THE_STREAM),
+    Scenario("labels swap meaning", swapped, (accuracy, recovery), textbook=True),
     Scenario("swap, answers 500 late", delayed(swapped), (accuracy, recovery)),
-    Scenario("imdb, then apps", new_subject, (accuracy, after_change)),
-    Scenario("a new class in ag_news", new_class, (accuracy, new_class_recall)),
+    Scenario("imdb, then apps", new_subject, (accuracy, after_change), textbook=True),
+    Scenario("a new class in ag_news", new_class, (accuracy, new_class_recall), textbook=True),
     Scenario("imdb 6k", steady("imdb", HALF)),
-    Scenario("sorted by label", sorted_by_label),
+    Scenario("sorted by label", sorted_by_label, textbook=True),
     Scenario("one class for 3,000 reviews", one_class_first),
-    Scenario("20% wrong labels", wrongly_labelled),
+    Scenario("20% wrong labels", wrongly_labelled, textbook=True),
     Scenario("floods of one text", flooded, (on_real_reviews,)),
     Scenario("blank, emoji and foreign texts", with_odd_texts, (on_real_reviews,)),
     Scenario("2% class in imdb", thinned("imdb", 2 * HALF), (accuracy, rare_recall)),
-    Scenario("2% spam in sms", thinned("sms", None), (accuracy, rare_recall)),
-    Scenario("77 classes", steady("banking77", None), long=True),
+    Scenario("2% spam in sms", thinned("sms", None), (accuracy, rare_recall), textbook=True),
+    Scenario("77 classes", steady("banking77", None)),
 ]

@@ -1,7 +1,6 @@
 """The learner: reviews and labels go in, predictions and queries come out. It does no I/O."""
 
 from collections.abc import Iterable, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from altext.arrays import Floats, Mask, margins
 from altext.errors import AltextError
+from altext.flat import flatten, unflatten
 from altext.labelbook import LabelBook
 from altext.messages import BadRecord, Query
 from altext.settings import LearnerSettings
@@ -17,26 +17,24 @@ from altext.stream.asking import Asker, Choice
 from altext.stream.backlog import reviews_at_full_pace
 from altext.stream.close_reading import CloseReading
 from altext.stream.corpus import HORIZON
-from altext.stream.feedback import Feedback, Guess
+from altext.stream.feedback import Feedback
 from altext.stream.fitting import Names, Reading
 from altext.stream.ledger import Ledger
+from altext.stream.opinions import Opinions
 from altext.stream.pacing import LARGEST_BATCH, batch_size
 from altext.stream.predictor import Frozen, Predictor, likeliest
 from altext.stream.stability import PROBES, Probe, Stability
-from altext.stream.strategies import Candidates
 from altext.stream.trainer import MOST_READINGS, Trainer
 from altext.stream.window import Example
 from altext.text.close import CloseReader, VectorCache
 from altext.text.identity import text_id
 from altext.text.model import TextModel
-from altext.text.skim import SkimReader
+from altext.text.skim import Skimmed, SkimReader
 
 __all__ = ["HORIZON", "Ask", "Decisions", "Learner"]
 
 READS_WHILE_IDLE = 4
 UNSEEN_SHARE = 0.01
-# How much novelty counts beside doubt, in choosing what to ask.
-NOVELTY_POWER = 0.5
 
 
 class Ask(NamedTuple):
@@ -119,7 +117,7 @@ class Learner:
         if not texts:
             return Decisions(self.classes, np.zeros((0, len(self._classes))), [], [], np.zeros(0, bool))
         trainer, (batch, tokens) = self._trainer, self._skim_reader.read(texts)
-        (fresh, new_subject), blank = trainer.observe(batch), batch.lengths == 0
+        fresh, new_subject = trainer.observe(batch)
         if new_subject:
             self._seen_at_change, self.stability = self.reviews_seen, Stability()
             self._asker.spend_savings()
@@ -127,27 +125,15 @@ class Learner:
         trainer.refit(len(self._classes))
         classifier = trainer.classifier
 
-        skim_alone = np.tile(self._class_shares(), (len(texts), 1))
-        if classifier:
-            own_scores, scores = classifier.skim(batch, fresh)
-            skim_alone[~blank] = classifier.parzen.probabilities(scores[~blank])
-        opinion = skim_alone if classifier else None
-        read = self._reading.choose(self.close_share, self.reviews_seen, opinion, fresh) & ~blank
+        opinions = Opinions(classifier, batch, fresh, self._class_shares())
+        worded, doubts = ~opinions.blank, opinions.skim_alone if classifier else None
+        read = self._reading.choose(self.close_share, self.reviews_seen, doubts, fresh) & worded
         rows = np.flatnonzero(read).tolist()
-        vectors = self._reading.read([tokens[row] for row in rows])
-        vector_of = dict(zip(rows, vectors, strict=True))
-        raw, weights = skim_alone.copy(), np.ones(len(texts))
-        candidates, probabilities = Candidates(raw, weights, fresh, blank), raw.copy()
-        close = classifier.close if classifier and rows else None
+        opinions.read_closely(rows, self._reading.read([tokens[row] for row in rows]))
+        candidates = opinions.candidates(self._feedback.surges, trainer.novelty)
+        probabilities = opinions.probabilities.copy()
         if classifier:
-            classifier.reconsider(raw, scores, rows, vectors)
-            parzens = [classifier.parzen] * len(texts)
-            if close and trainer.novelty:
-                weights[rows] = trainer.novelty.of(close.projection.rows(vectors)) ** NOVELTY_POWER
-                parzens = [close.parzen if closely else classifier.parzen for closely in read.tolist()]
-            shifted = self._feedback.surges.apply(raw)
-            candidates = Candidates(shifted, weights, fresh, blank, scores, parzens)
-            probabilities[~blank] = self._feedback.adjust(shifted[~blank])
+            probabilities[worded] = self._feedback.adjust(candidates.probabilities[worded])
         labels = likeliest(self.classes, probabilities)
 
         asks, audits_only = [], self.settings.stop_when_stable and self.stability.stable
@@ -155,19 +141,10 @@ class Learner:
             row = choice.row
             review = ids[row] if ids else str(self.reviews_seen + row)
             asks.append(Ask(row, self._ask(choice, review, texts[row], labels[row], probabilities[row], now)))
-            vector, views = vector_of.get(row), None
-            if close and vector is not None:
-                views = skim_alone[row].copy(), close.alone(vector[None])[0]
-            self._feedback.expect(choice.text_id, Guess(raw[row].copy(), vector, views))
+            self._feedback.expect(choice.text_id, opinions.guess(row))
             # A review that will get a label must not also count as a guess, or it would vouch for itself.
             fresh[row] = False
-        unasked = [row for row in rows if fresh[row]]
-        trainer.add_readings(list(map(Reading, batch.singles(unasked), map(vector_of.__getitem__, unasked))))
-        if classifier:
-            self.stability.follow(classifier)
-            if self.stability.wants_probes:
-                self.stability.add_probe(Probe.of(batch, fresh, vector_of, raw), classifier)
-            trainer.add_guesses(batch, own_scores, fresh)
+        self._learn_unlabelled(batch, fresh, opinions)
         self.reviews_seen += len(texts)
         return Decisions(self.classes, probabilities, labels, asks, read)
 
@@ -213,7 +190,8 @@ class Learner:
     def recall(self, texts: Sequence[str]) -> None:
         """Rebuild what unlabelled reviews teach from the latest ones, once the labels have been taught."""
         self.follow_book()
-        trainer, seen = self._trainer, []
+        trainer = self._trainer
+        seen: list[tuple[Skimmed, Mask]] = []
         labelled = trainer.window.review_keys()
         for start in range(0, len(texts), LARGEST_BATCH):
             batch, tokens = self._skim_reader.read(texts[start : start + LARGEST_BATCH])
@@ -248,8 +226,23 @@ class Learner:
                 recent = classifier.parzen.probabilities(classifier.skim(corpus.latest(PROBES))[1])
                 close_margin = float(np.quantile(margins(recent), self.close_share))
         power = self._feedback.calibration.power
-        frozen = Frozen(self.classes, self._class_shares(), deepcopy(classifier), close_margin, power)
-        return Predictor(self._model, frozen, self._vectors)
+        frozen = Frozen(self.classes, self._class_shares(), classifier, close_margin, power)
+        # Copied as a saved model is read, since even the layout of an array changes how sums are rounded.
+        return Predictor(self._model, unflatten(Frozen, flatten(frozen)), self._vectors)
+
+    def left_out(self) -> dict[str, Floats]:
+        """By text id, each recent label's probabilities as if it were not known. Call after `predictor`."""
+        return self._trainer.left_out()
+
+    def _learn_unlabelled(self, batch: Skimmed, fresh: Mask, opinions: Opinions) -> None:
+        trainer, vectors = self._trainer, opinions.vectors
+        rows = [row for row in vectors if fresh[row]]
+        trainer.add_readings(list(map(Reading, batch.singles(rows), map(vectors.__getitem__, rows))))
+        if classifier := trainer.classifier:
+            self.stability.follow(classifier)
+            if self.stability.wants_probes:
+                self.stability.add_probe(Probe.of(batch, fresh, vectors, opinions.probabilities), classifier)
+            trainer.add_guesses(batch, opinions.ridge_scores, fresh)
 
     def _ask(
         self, choice: Choice, review: str, text: str, label: str | None, odds: Floats, now: float

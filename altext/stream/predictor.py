@@ -46,7 +46,7 @@ def likeliest(classes: Sequence[str], probabilities: Floats) -> list[str | None]
 
 class Predictor:
     def __init__(self, model: TextModel, frozen: Frozen, vectors: VectorCache | None = None) -> None:
-        self._frozen = frozen
+        self.frozen = frozen
         self._skim_reader, self._close_reader = SkimReader(model), CloseReader(model, vectors)
 
     @classmethod
@@ -55,16 +55,16 @@ class Predictor:
         return cls(model, unflatten(Frozen, arrays))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return flatten(self._frozen)
+        return flatten(self.frozen)
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self._frozen.classes
+        return self.frozen.classes
 
     @on_one_thread
     def predict(self, texts: Sequence[str]) -> Predictions:
-        probabilities = np.tile(self._frozen.shares, (len(texts), 1))
-        if classifier := self._frozen.classifier:
+        probabilities = np.tile(self.frozen.shares, (len(texts), 1))
+        if classifier := self.frozen.classifier:
             for start in range(0, len(texts), LARGEST_BATCH):
                 part = slice(start, start + LARGEST_BATCH)
                 self._classify(classifier, texts[part], probabilities[part])
@@ -74,6 +74,6 @@ class Predictor:
         batch, tokens = self._skim_reader.read(texts)
         worded, (_, scores) = batch.lengths > 0, classifier.skim(batch)
         probabilities = classifier.parzen.probabilities(scores)
-        rows = np.flatnonzero(worded & (margins(probabilities) < self._frozen.close_margin)).tolist()
+        rows = np.flatnonzero(worded & (margins(probabilities) < self.frozen.close_margin)).tolist()
         classifier.reconsider(probabilities, scores, rows, self._close_reader.read([tokens[n] for n in rows]))
-        into[worded] = sharpen(probabilities[worded], self._frozen.power)
+        into[worded] = sharpen(probabilities[worded], self.frozen.power)

@@ -74,11 +74,11 @@ class Stability:
             before += probe.predicted.tolist()
             now += probabilities.argmax(axis=1).tolist()
         self._probes.clear()
-        self._kappas.append(_kappa(np.array(before), np.array(now), classifier.classes))
+        self._kappas.append(kappa(np.array(before), np.array(now), classifier.classes))
         self.stable |= len(self._kappas) == ROUNDS and sum(self._kappas) >= ROUNDS * STABLE_KAPPA
 
 
-def _kappa(first: Ints, second: Ints, classes: int) -> float:
+def kappa(first: Ints, second: Ints, classes: int) -> float:
     """Zero for a model that predicts one class only: it has yet to find the others."""
     by_chance = (
         np.bincount(first, minlength=classes) @ np.bincount(second, minlength=classes) / len(first) ** 2

@@ -49,6 +49,7 @@ class Trainer:
         self._trust = trust
         self._names = names
         self._bayes = SelfTaughtBayes()
+        self._fitted: list[tuple[Example, bool]] = []
         self._lean: Lean | None = None
         self._archive = Archive(self.corpus)
         self._readings: deque[Reading] = deque(maxlen=MOST_READINGS)
@@ -152,9 +153,20 @@ class Trainer:
         self._archive.advance(older, classes, self._new_labels)
         evidence = Evidence(classes, window, older, list(self._readings), self._names, self._trust.close_say)
         self.classifier, self.novelty = fit_classifier(evidence, self.corpus, self._archive, self._bayes)
+        self._fitted = [(example, example.vector is not None) for example in window]
         self._new_labels = self._new_readings = 0
         self._reviews_at_fit, self._outdated = self.corpus.distinct, False
         return True
+
+    def left_out(self) -> dict[str, Floats]:
+        """By text id, what the last fit makes of each label in its window when that label is left out."""
+        if self.classifier is None:
+            return {}
+        parzen, close, ids = self.classifier.parzen, self.classifier.close, self.window.text_ids()
+        odds = parzen.probabilities(parzen.points)
+        if close:
+            odds[[read for _, read in self._fitted]] = close.parzen.probabilities(close.parzen.points)
+        return {ids[each]: row for (each, _), row in zip(self._fitted, odds, strict=True) if each in ids}
 
     def _due(self) -> bool:
         new_reviews = self.corpus.distinct - self._reviews_at_fit

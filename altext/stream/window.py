@@ -63,6 +63,9 @@ class Window:
             self.remove(key)
         return taken
 
+    def text_ids(self) -> dict[Example, str]:
+        return {example: key for key, example in self._examples.items()}
+
     def review_keys(self) -> set[int]:
         return {int(example.review.keys[0]) for example in self._examples.values()}
 

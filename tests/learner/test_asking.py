@@ -10,7 +10,7 @@ from skactiveml.classifier import ParzenWindowClassifier
 from altext.errors import AltextError
 from altext.settings import LearnerSettings
 from altext.stream.ledger import Ledger
-from altext.stream.strategies import make_strategy
+from altext.stream.strategies import strategy_for
 from tests.learner.asks import stream_of_asks
 
 OURS = ["default", "random"]
@@ -53,7 +53,7 @@ def test_the_partitions_share_the_whole_warm_up(warm_up, partitions):
 
 @pytest.mark.parametrize("batch", [1, 50])
 def test_the_default_strategy_works_in_scikit_activemls_own_loop(batch):
-    strategy = make_strategy("Default", budget=0.1, seed=0)
+    strategy = strategy_for(LearnerSettings(strategy="Default"))
     assert isinstance(strategy, SingleAnnotatorStreamQueryStrategy)
     classifier = ParzenWindowClassifier(classes=[0, 1]).fit([[-1.0], [1.0]], [0, 1])
     asked = []
@@ -68,4 +68,4 @@ def test_the_default_strategy_works_in_scikit_activemls_own_loop(batch):
 
 def test_an_unknown_strategy_is_refused_with_the_choices():
     with pytest.raises(AltextError, match="default, random"):
-        make_strategy("clever", 0.1, 0)
+        strategy_for(LearnerSettings(strategy="clever"))

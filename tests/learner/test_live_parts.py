@@ -83,9 +83,9 @@ def test_only_the_latest_hundred_audits_make_the_estimate():
 
 
 def test_confident_errors_are_a_drift_and_coin_flips_are_not():
-    book, chance = LabelBook(), random.Random(0)
+    book = LabelBook()
     for number in range(1000):
-        answer(book, number, right=chance.random() < 0.9)
+        answer(book, number, right=number % 30 not in (10, 11, 12))
     for number in range(1000, 1100):
         answer(book, number, right=False, confidence=0.5)
     assert book.drifts == 0
@@ -94,6 +94,13 @@ def test_confident_errors_are_a_drift_and_coin_flips_are_not():
     assert book.drifts == 1
     assert (book.era("500"), book.era("1105")) == (0, 1)
     assert book.accuracy().accuracy < 0.2
+
+
+def test_false_alarms_are_rare_even_when_every_label_tests_a_confident_prediction():
+    book, chance = LabelBook(), random.Random(0)
+    for number in range(20_000):
+        answer(book, number, right=chance.random() < 0.9)
+    assert book.drifts <= 5
 
 
 def test_a_run_of_one_class_tips_the_odds_until_it_ends():

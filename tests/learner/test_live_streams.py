@@ -99,7 +99,9 @@ def test_it_follows_a_new_subject(run, imdb):
 
 
 def test_a_class_that_appears_late_is_found(run):
-    late = [Row("", f"Where is parcel {number}? Please track the delivery.", "question") for number in range(600)]
+    late = [
+        Row("", f"Where is parcel {number}? Please track the delivery.", "question") for number in range(600)
+    ]
     rows = made_up(2000) + random.Random(0).sample(late + made_up(1400, seed=1), 2000)
     outcome = run(rows)
     assert np.mean([outcome.right[at] for at in range(3500, 4000) if rows[at].label == "question"]) > 0.9

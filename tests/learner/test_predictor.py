@@ -4,16 +4,11 @@ import numpy as np
 import pytest
 
 from altext.settings import LearnerSettings
-from altext.sources import read_source
 from altext.stream.learner import Learner
 from altext.stream.ledger import Ledger
 from altext.stream.predictor import Predictor
+from altext.text.identity import text_id
 from tests.reviews import labelled_reviews
-
-
-@pytest.fixture(scope="module")
-def imdb():
-    return list(read_source("imdb"))[:1000]
 
 
 @pytest.mark.parametrize("options", [{"close_read": 0, "window": 50}, {"classes": ("negative", "positive")}])
@@ -21,9 +16,9 @@ def test_it_survives_its_arrays_and_later_learning_unchanged(model, vectors, imd
     learner = Learner(model, LearnerSettings(**options), vectors)
     learner.teach((row.text, row.label) for row in imdb[:100])
     learner.recall([row.text for row in imdb[:900]])
-    predictor, texts = learner.predictor(), [row.text for row in imdb[900:]] + ["<br />"]
+    predictor, texts = learner.predictor(), [row.text for row in imdb[900:1000]] + ["<br />"]
     labels, probabilities = predictor.predict(texts)
-    assert np.mean([guess == row.label for guess, row in zip(labels, imdb[900:], strict=False)]) > 0.65
+    assert np.mean([guess == row.label for guess, row in zip(labels, imdb[900:1000], strict=False)]) > 0.65
 
     learner.teach((row.text, "negative") for row in imdb[:50])
     learner.decide(texts[:20], [Ledger()] * 20)
@@ -53,3 +48,13 @@ def test_it_can_be_made_before_there_is_a_classifier(model, labels):
     learner.teach(labels)
     predictor = Predictor.from_arrays(model, learner.predictor().arrays())
     assert predictor.predict(["Any text"]).labels == ["good" if labels else None]
+
+
+@pytest.mark.parametrize("close_read", [0, 0.25])
+def test_a_wrong_label_is_the_one_that_the_model_most_doubts(model, close_read):
+    learner, (odd, *rows) = Learner(model, LearnerSettings(close_read=close_read)), labelled_reviews(40)
+    rows.append((odd[0], {"good": "bad", "bad": "good"}[odd[1]]))
+    learner.teach(rows)
+    learner.predictor()
+    odds = learner.left_out()
+    assert min(rows, key=lambda row: odds[text_id(row[0])][learner.classes.index(row[1])]) == rows[-1]

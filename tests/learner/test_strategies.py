@@ -57,7 +57,9 @@ def test_each_budget_manager_can_be_chosen(manager):
 
 def test_settings_reach_the_strategy_and_its_manager():
     def split(**settings):
-        return asks_of(strategy="Split", budget_manager="SplitBudgetManager", budget_manager_settings=settings)
+        return asks_of(
+            strategy="Split", budget_manager="SplitBudgetManager", budget_manager_settings=settings
+        )
 
     assert split(v="0.9") != split(v=0.01)
     assert asks_of(strategy="StreamProbabilisticAL", strategy_settings={"prior": 50}) != asks_of(

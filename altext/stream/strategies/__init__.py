@@ -1,6 +1,6 @@
 """Which reviews are worth a label."""
 
-from altext.stream.strategies.choice import BUDGET_MANAGERS, STRATEGIES, make_strategy, strategy_for
+from altext.stream.strategies.choice import BUDGET_MANAGERS, STRATEGIES, strategy_for, strategy_maker
 from altext.stream.strategies.contract import Candidates, eagerness
 from altext.stream.strategies.doubt import DoubtSampling
 
@@ -10,6 +10,6 @@ __all__ = [
     "Candidates",
     "DoubtSampling",
     "eagerness",
-    "make_strategy",
     "strategy_for",
+    "strategy_maker",
 ]
