@@ -1,6 +1,7 @@
 """How long a killed learner takes to predict again, and what a second learner adds."""
 
 import os
+import signal
 import sys
 import threading
 import time
@@ -11,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from altext.messages import Label, Query, Review
+from altext.stream.learner import HORIZON
 from altext.text.cache import cache_folder
 from altext.text.identity import text_id
 from altext_services.bus import open_bus
@@ -21,7 +23,8 @@ from chaos.processes import ALTEXT, Service, wait_until
 from local_kafka.broker import free_port, loopback_settings, running_broker
 
 REVIEWS, LABELS = 1_000_000, 10_000
-BACKLOGS = {"0": 200_000, "0.25": 8000}
+BACKLOGS = {"0": 160_000, "0.25": 4000}
+PREDICTED, CPU = "altext_reviews_total", "process_cpu_seconds_total"
 
 
 @contextmanager
@@ -43,9 +46,9 @@ def write(log: Bus, records: Iterator[Outgoing]) -> None:
             log.commit(Transaction(writer, batch, b"{}"))
 
 
-def reviews() -> Iterator[Outgoing]:
-    """IMDB over and over, each text made distinct."""
-    for number, row in enumerate(cycle(labelled_rows("imdb"))):
+def reviews(source: str, how_many: int, first: int = 0) -> Iterator[Outgoing]:
+    """The source over and over, each text made distinct."""
+    for number, row in enumerate(islice(cycle(labelled_rows(source)), how_many), first):
         yield Outgoing(Topic.REVIEWS, number % 4, Review(text=f"{row.text} {number}").encode())
 
 
@@ -61,46 +64,59 @@ def learner(bus: str, project: str, folder: Path) -> Service:
     return Service("learner", (*ALTEXT, "learn", f"--bus={bus}", f"--project={project}"), folder)
 
 
-def predicted(learners: list[Service]) -> float:
-    return sum(each.metric("altext_reviews_total") or 0 for each in learners)
+def total(learners: list[Service], metric: str) -> float:
+    return sum(each.metric(metric) or 0 for each in learners)
 
 
-def restart_on(bus: str, folder: Path) -> None:
-    stream, service = reviews(), learner(bus, "long", folder)
-    with connected(bus, "long") as log, ExitStack() as stack:
-        write(log, answered_queries(LABELS))
-        write(log, islice(stream, REVIEWS))
-        service.start("--close-read=0", "--budget=0")
-        stack.callback(service.kill)
-        wait_until(lambda: predicted([service]) == REVIEWS, "a million predictions", every=1)
-        for cache in ("cold", "kept", "deleted", "corrupt"):
-            service.kill()
-            for file in (cache_folder() / "vectors").glob("*.sqlite*"):
-                if cache == "deleted":
-                    file.unlink()
-                elif cache == "corrupt":
-                    file.write_bytes(os.urandom(100_000))
-            started = time.monotonic()
-            service.start()
-            write(log, islice(stream, 4))
-            wait_until(lambda: predicted([service]), "a prediction")
-            seconds = time.monotonic() - started
-            print(f"  vectors {cache}: {seconds:.1f} s, load {os.getloadavg()[0]:.1f}", flush=True)
-            # Time to read some labelled reviews closely, so that the cache has something to lose.
-            time.sleep(10)
+def load() -> str:
+    return f"load {os.getloadavg()[0]:.1f}"
 
 
-def restart(folder: Path) -> None:
-    """From the kill to the successor's first prediction, behind a million reviews and 10,000 labels."""
-    # The vectors that are damaged here must not be the user's own.
+def own_vector_cache(folder: Path) -> Path:
+    """The vectors that are damaged here must not be the user's own."""
     own = folder / "cache"
     own.mkdir()
     for model in cache_folder().glob("model-*"):
         (own / model.name).symlink_to(model)
-    os.environ["ALTEXT_CACHE"] = str(own)
-    print("SQLite")
+    return own
+
+
+def restart_on(bus: str, folder: Path) -> None:
+    service, cache = learner(bus, "long", folder), own_vector_cache(folder)
+    service.environment["ALTEXT_CACHE"] = str(cache)
+    with connected(bus, "long") as log, ExitStack() as stack:
+        # Short texts make the long past quickly. All that a restart reads is of full length.
+        write(log, reviews("rotten-tomatoes", REVIEWS - 2 * HORIZON))
+        write(log, reviews("imdb", 2 * HORIZON))
+        service.start("--close-read=0", "--budget=0")
+        stack.callback(service.kill)
+        while (done := total([service], PREDICTED)) < REVIEWS:
+            wait_until(lambda: total([service], PREDICTED) > done, "more predictions", every=1)
+        write(log, answered_queries(LABELS))
+        for number, state in enumerate(("cold", "kept", "deleted", "corrupt")):
+            service.kill()
+            for file in (cache / "vectors").glob("*.sqlite*"):
+                if state == "deleted":
+                    file.unlink()
+                elif state == "corrupt":
+                    file.write_bytes(os.urandom(100_000))
+            started = time.monotonic()
+            service.start()
+            write(log, reviews("imdb", 4, REVIEWS + 4 * number))
+            wait_until(lambda: total([service], PREDICTED), "a prediction")
+            seconds, cpu = time.monotonic() - started, total([service], CPU)
+            print(f"  vectors {state}: {seconds:.1f} s, {cpu:.1f} CPU-seconds, {load()}", flush=True)
+            # Time to read some labelled reviews closely, so that the cache has something to lose.
+            time.sleep(3)
+
+
+def restart_sqlite(folder: Path) -> None:
+    """From the kill to the successor's first prediction, behind a million reviews and 10,000 labels."""
     restart_on(str(folder / "bus"), folder)
-    print("Kafka")
+
+
+def restart_kafka(folder: Path) -> None:
+    """The same on Kafka."""
     with kafka(folder) as bus:
         restart_on(bus, folder)
 
@@ -115,32 +131,34 @@ def replicas(folder: Path) -> None:
                 learners = [learner(bus, project, folder) for _ in range(size)]
                 with connected(bus, project) as log, ExitStack() as stack:
                     write(log, answered_queries(1000))
-                    write(log, islice(reviews(), backlog))
-                    for core, service in zip(cores, learners, strict=False):
+                    write(log, reviews("imdb", backlog))
+                    cache = own_vector_cache(Path(stack.enter_context(TemporaryDirectory())))
+                    for core, service in zip(cycle(cores), learners):
                         os.sched_setaffinity(0, {core})
+                        service.environment["ALTEXT_CACHE"] = str(cache)
                         service.start(f"--close-read={share}")
                         stack.callback(service.stop)
                     os.sched_setaffinity(0, cores)
-                    rate = middle_rate(learners, backlog)
-                print(
-                    f"  close-read {share}, {size} learner(s): {rate:,.0f}, load {os.getloadavg()[0]:.1f}",
-                    flush=True,
-                )
+                    rates = middle_rates(learners, backlog)
+                print(f"  close-read {share}, {size} learner(s): {rates}, {load()}", flush=True)
 
 
-def middle_rate(learners: list[Service], backlog: int) -> float:
-    """Between a quarter and three quarters of the backlog, when all have started and none has run dry."""
-    marks = []
-    for part in (0.25, 0.75):
-        wait_until(lambda: predicted(learners) >= part * backlog, "the backlog to shrink", every=0.2)  # noqa: B023
-        marks.append((predicted(learners), time.monotonic()))
-    (first, started), (last, ended) = marks
-    return (last - first) / (ended - started)
+def middle_rates(learners: list[Service], backlog: int) -> str:
+    """From when all have started and a quarter is done, until three quarters are."""
+
+    def mark(part: float) -> tuple[float, float, float]:
+        wait_until(lambda: total(learners, PREDICTED) >= part * backlog, "the backlog to shrink", every=0.2)
+        return total(learners, PREDICTED), time.monotonic(), total(learners, CPU)
+
+    wait_until(lambda: all(each.metric(PREDICTED) for each in learners), "every learner to predict")
+    done, seconds, cpu = (last - first for first, last in zip(mark(0.25), mark(0.75), strict=True))
+    return f"{done / seconds:,.0f} a second, {done / cpu:,.0f} for each CPU-second of the learners"
 
 
-PARTS = {"restart": restart, "replicas": replicas}
+PARTS = {"restart-sqlite": restart_sqlite, "restart-kafka": restart_kafka, "replicas": replicas}
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if unknown := set(sys.argv[1:]) - set(PARTS):
         sys.exit(f"There is no part {min(unknown)!r}. Choose from: {', '.join(PARTS)}.")
     for part in sys.argv[1:] or PARTS:

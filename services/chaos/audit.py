@@ -1,10 +1,15 @@
 """The promises, checked against a log. Each check lists the breaches that it finds."""
 
+import math
+import time
 from collections import Counter
 from collections.abc import Collection, Iterator
 from fractions import Fraction
 
 from chaos.log import Entry, Log
+
+# A learner that is frozen may act on the labels as they stood this long ago.
+STALE_SECONDS = 60
 
 
 def breaches(log: Log, acknowledged: Collection[str], warm_up: int, budget: float) -> list[str]:
@@ -12,6 +17,7 @@ def breaches(log: Log, acknowledged: Collection[str], warm_up: int, budget: floa
     return [
         *_each_review_has_one_outcome(log),
         *_no_label_is_lost(log, acknowledged),
+        *_each_query_is_answered_once(log),
         *_no_text_is_asked_about_again(log),
         *_the_cap_held(log, warm_up, budget),
     ]
@@ -31,7 +37,7 @@ def _review_id(review: Entry) -> str:
 def _each_review_has_one_outcome(log: Log) -> Iterator[str]:
     ids = {(each.partition, each.offset): _review_id(each) for each in log["reviews"]}
     outcomes = Counter(each.value["id"] for each in log["predictions"])
-    for _, _, reject in log["rejects"]:
+    for reject in (each.value for each in log["rejects"]):
         place = (reject["partition"], reject["offset"])
         outcomes[ids.get(place, str(place))] += reject["topic"].endswith(".reviews")
     sent = Counter(ids.values())
@@ -46,11 +52,6 @@ def _no_label_is_lost(log: Log, acknowledged: Collection[str]) -> Iterator[str]:
     words = [each.value for each in log["labels"] if each.value]
     for text in set(acknowledged) - {word.get("text") for word in words}:
         yield f"The acknowledged label of {text[:40]!r} is missing."
-    answers = Counter(word["id"] for word in words if word.get("annotator") == "oracle")
-    asked = Counter(each.value["id"] for each in log["queries"])
-    for query in asked | answers:
-        if answers[query] != asked[query]:
-            yield f"The query {query} was made {asked[query]} times and answered {answers[query]} times."
     refused = Counter(
         each.value["offset"] for each in log["rejects"] if each.value["topic"].endswith(".labels")
     )
@@ -58,12 +59,40 @@ def _no_label_is_lost(log: Log, acknowledged: Collection[str]) -> Iterator[str]:
         yield "The rejected labels are not the broken ones, each once."
 
 
+def _expiry(query: Entry) -> float:
+    return float(query.value.get("expires") or math.inf)
+
+
+def _each_query_is_answered_once(log: Log) -> Iterator[str]:
+    """By the simulated oracle, which passes over a query that has expired."""
+    words = [each.value for each in log["labels"] if each.value]
+    answers = Counter(word["id"] for word in words if word.get("annotator") == "oracle")
+    asked = Counter(each.value["id"] for each in log["queries"])
+    open_still = {each.value["id"] for each in log["queries"] if _expiry(each) > time.time()}
+    for query in asked | answers:
+        if not (query in open_still) <= answers[query] <= asked[query]:
+            yield f"The query {query} was made {asked[query]} times and answered {answers[query]} times."
+
+
 def _no_text_is_asked_about_again(log: Log) -> Iterator[str]:
-    """Every query is answered here, and none lives long enough to expire, so any repeat is a breach."""
-    texts = Counter(" ".join(each.value["text"].casefold().split()) for each in log["queries"])
-    for text, count in texts.items():
-        if count > 1:
-            yield f"The text {text[:40]!r} was asked about {count} times."
+    """Unless its last query has expired, and it has no label."""
+    labelled_at: dict[str, float] = {}
+    for word in log["labels"]:
+        if word.value:
+            labelled_at.setdefault(word.value.get("id") or _plain(word.value["text"]), word.time)
+    latest: dict[str, Entry] = {}
+    for query in log["queries"]:
+        text, asked_at = _plain(query.value["text"]), query.value.get("time", 0)
+        labelled = min(labelled_at.get(name, math.inf) for name in (text, query.value["id"]))
+        if text in latest and asked_at < _expiry(latest[text]):
+            yield f"The text {text[:40]!r} was asked about again before its query had expired."
+        elif labelled + STALE_SECONDS < asked_at:
+            yield f"The text {text[:40]!r} was asked about when it had a label."
+        latest[text] = query
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())
 
 
 def _the_cap_held(log: Log, warm_up: int, budget: float) -> Iterator[str]:
@@ -74,7 +103,7 @@ def _the_cap_held(log: Log, warm_up: int, budget: float) -> Iterator[str]:
     earned = Fraction(str(budget))
     balance: dict[int, Fraction] = {}
     furthest: dict[int, Fraction] = {}
-    for partition, _, prediction in log["predictions"]:
+    for partition, _, prediction, _ in log["predictions"]:
         balance[partition] = balance.get(partition, Fraction()) + asked[prediction["id"]] - earned
         furthest[partition] = max(furthest.get(partition, Fraction()), balance[partition])
     if (ahead := sum(furthest.values())) > warm_up:

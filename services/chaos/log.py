@@ -15,9 +15,11 @@ class Entry(NamedTuple):
     offset: int
     value: Any
     """The record's JSON, or None if it is not JSON."""
+    time: float = 0.0
 
 
 Log = dict[str, list[Entry]]
+Row = tuple[int, int, float, bytes]
 
 
 def read_log(bus: str, project: str) -> Log:
@@ -27,21 +29,22 @@ def read_log(bus: str, project: str) -> Log:
 def read_topic(bus: str, topic: str) -> list[Entry]:
     """Committed records, in order within each partition."""
     rows = _from_kafka(bus, topic) if bus.startswith("kafka://") else _from_sqlite(bus, topic)
-    return [Entry(partition, offset, _parsed(value)) for partition, offset, value in sorted(rows)]
+    return [Entry(partition, offset, _parsed(value), time) for partition, offset, time, value in sorted(rows)]
 
 
-def _from_sqlite(folder: str, topic: str) -> list[tuple[int, int, bytes]]:
-    query = "SELECT number, offset, value FROM partitions JOIN records ON partition = id WHERE topic = ?"
+def _from_sqlite(folder: str, topic: str) -> list[Row]:
+    query = """
+        SELECT number, offset, time, value FROM partitions JOIN records ON partition = id WHERE topic = ?"""
     with closing(sqlite3.connect(Path(folder, "log.sqlite"), timeout=60)) as db:
         return db.execute(query, (topic,)).fetchall()
 
 
-def _from_kafka(bus: str, topic: str) -> list[tuple[int, int, bytes]]:
-    command = ["kcat", "-Ceq", "-b", bus.removeprefix("kafka://"), "-t", topic, "-f", r"%p %o %s\n"]
+def _from_kafka(bus: str, topic: str) -> list[Row]:
+    command = ["kcat", "-Ceq", "-b", bus.removeprefix("kafka://"), "-t", topic, "-f", r"%p %o %T %s\n"]
     settings = ["-X", "isolation.level=read_committed", "-X", "fetch.wait.max.ms=20"]
     output = subprocess.run([*command, *settings], capture_output=True, check=True, timeout=120).stdout
-    rows = (line.split(b" ", 2) for line in output.splitlines())
-    return [(int(partition), int(offset), value) for partition, offset, value in rows]
+    rows = (line.split(b" ", 3) for line in output.splitlines())
+    return [(int(partition), int(offset), int(ms) / 1000, value) for partition, offset, ms, value in rows]
 
 
 def _parsed(value: bytes) -> Any:

@@ -1,5 +1,6 @@
 """A service as a process that can be killed, frozen and started again."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -33,6 +34,7 @@ class Service:
     def __init__(self, name: str, command: Sequence[str], folder: Path) -> None:
         self.name = name
         self.log = folder / f"{name}.log"
+        self.environment = dict(os.environ)
         self._command = command
         self._thaw_at: float | None = None
 
@@ -40,7 +42,7 @@ class Service:
         self._port = free_port()
         with self.log.open("ab") as output:
             command = [*self._command, *flags, f"--metrics-port={self._port}"]
-            self._process = subprocess.Popen(command, stdout=output, stderr=output)
+            self._process = subprocess.Popen(command, stdout=output, stderr=output, env=self.environment)
 
     def kill(self) -> None:
         self._process.kill()

@@ -53,6 +53,13 @@ SOUND = {
 }
 
 
+def ask_again(log, at):
+    """Every label here was written at time 0."""
+    log["queries"][0].update(expires=10)
+    log["queries"][1].update(id="a", text="A", time=at)
+    log["labels"][1].update(id="a", annotator="ann")
+
+
 @pytest.mark.parametrize(
     ("flaw", "words"),
     [
@@ -63,7 +70,12 @@ SOUND = {
         (lambda log: log["rejects"].pop(), "rejected labels are not the broken ones"),
         (lambda log: log["labels"][2].update(text="Other"), "label of 'Seed' is missing"),
         (lambda log: log["labels"].append(log["labels"][0]), "answered 2 times"),
-        (lambda log: log["queries"][1].update(text=" a"), "'a' was asked about 2 times"),
+        (lambda log: log["queries"][1].update(text=" a"), "'a' was asked about again"),
+        (lambda log: log["labels"][1].update(annotator="ann"), "b was made 1 times and answered 0"),
+        (lambda log: log["queries"][1].update(text="seed", time=100), "'seed' was asked about when it had"),
+        (lambda log: ask_again(log, at=9), "before its query had expired"),
+        (lambda log: ask_again(log, at=10), None),
+        (lambda log: ask_again(log, at=100), "when it had a label"),
         (lambda log: log["predictions"][1].update(queried=True), "not those that the predictions announce"),
         # The total is within the cap; only the second moment is not.
         (lambda log: log["predictions"].insert(1, log["predictions"].pop()), "ran 1.2 ahead of the budget"),

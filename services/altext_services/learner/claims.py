@@ -21,6 +21,7 @@ class Claim:
     place: PartitionCheckpoint
     ledger: Ledger
     outbox: Outbox
+    stored_position: int
 
 
 class Claims:
@@ -45,7 +46,7 @@ class Claims:
                     place.credit_units = Ledger.opening(warm_up, number, sharing).units
                 place.opened_among = sharing
                 outbox = Outbox(number % prediction_partitions)
-                self.held[number] = Claim(writer, place, Ledger(place.credit_units), outbox)
+                self.held[number] = Claim(writer, place, Ledger(place.credit_units), outbox, place.position)
             self._reader = bus.reader(
                 Topic.REVIEWS, {n: claim.place.position for n, claim in self.held.items()}
             )
@@ -84,8 +85,10 @@ class Claims:
             self._doubt_the_input()
         transactions, sent = [], []
         for claim in self.held.values():
-            if claim.outbox.queries if only_asking else claim.outbox.records:
-                claim.place.credit_units = claim.ledger.units
+            # Aborted records have no outputs. Their expiry would look like a loss if they were not passed.
+            has_moved = self._input_is_proven and claim.place.position != claim.stored_position
+            if claim.outbox.queries if only_asking else claim.outbox.records or has_moved:
+                claim.place.credit_units, claim.stored_position = claim.ledger.units, claim.place.position
                 transactions.append(Transaction(claim.writer, claim.outbox.records, claim.place.encode()))
                 sent.append(claim.outbox)
                 claim.outbox = claim.outbox.emptied()
