@@ -24,7 +24,7 @@ from local_kafka.broker import free_port, loopback_settings, running_broker
 
 REVIEWS, LABELS = 1_000_000, 10_000
 BACKLOGS = {"0": 160_000, "0.25": 4000}
-PREDICTED, CPU = "altext_reviews_total", "process_cpu_seconds_total"
+PREDICTED, CPU, MEMORY = "altext_reviews_total", "process_cpu_seconds_total", "process_resident_memory_bytes"
 
 
 @contextmanager
@@ -92,7 +92,11 @@ def restart_on(bus: str, folder: Path) -> None:
         stack.callback(service.kill)
         while (done := total([service], PREDICTED)) < REVIEWS:
             wait_until(lambda: total([service], PREDICTED) > done, "more predictions", every=1)
+        cpu = total([service], CPU)
         write(log, answered_queries(LABELS))
+        wait_until(lambda: total([service], "altext_labels") == LABELS, "the labels", every=0.5)
+        each, memory = (total([service], CPU) - cpu) / LABELS, total([service], MEMORY)
+        print(f"  {1000 * each:.2f} CPU-milliseconds for each label, then {memory / 1e6:.0f} MB", flush=True)
         for number, state in enumerate(("cold", "kept", "deleted", "corrupt")):
             service.kill()
             for file in (cache / "vectors").glob("*.sqlite*"):

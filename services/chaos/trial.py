@@ -15,12 +15,11 @@ from altext_services.options import BusOptions
 from chaos import audit
 from chaos.log import Log, read_log
 from chaos.outsider import Outsider
+from chaos.pace import Pace
 from chaos.processes import ALTEXT, Service, wait_until
 
 WARM_UP, BUDGET = 10, 0.1
 LEARNING = ("--close-read=0", f"--warm-up={WARM_UP}", f"--budget={BUDGET}")
-# The producer is paced so that its file outlasts faults that take this long each.
-SECONDS_FOR_A_FAULT = 4
 # The longest outlasts Kafka's session and transaction timeouts, and the wait for SQLite's lock.
 FREEZES = (0.3, 1, 3, 8, 23)
 SHARE_OF_FAULTS_AT_START = 0.15
@@ -50,6 +49,7 @@ class Trial(ExitStack):
         super().__init__()
         self._options, self._plan = BusOptions(bus=bus, project=project), plan
         self._rng = random.Random(plan.seed)
+        self._pace = Pace(plan.reviews - OUTSIDERS_LABELS, plan.faults)
         folder.mkdir(parents=True)
         rows = [(row.text, str(row.label)) for row in read_source("imdb", seed=plan.seed)]
         self._outsider = Outsider(self._options, rows[-OUTSIDERS_LABELS:])
@@ -76,9 +76,13 @@ class Trial(ExitStack):
         if self._plan.faults:
             self._outsider.start()
             self.callback(self._outsider.stop)
-            for _ in range(self._plan.faults):
+            for number in range(1, self._plan.faults + 1):
                 outcome.faults[self._strike()] += 1
+                self._pace.faults_done = number
+                if number % 10 == 0:
+                    print(f"{self._options.project}: {number} faults", file=sys.stderr, flush=True)
             self._wait(lambda: all(service.is_ready() for service in self._services), "all to recover")
+            self._pace.end()
             self._outsider.stop()
             self._producer.stop()
             self._producer.start(f"--rate={max(500, self._plan.reviews / 30)}")
@@ -92,7 +96,7 @@ class Trial(ExitStack):
     def _start(self, service: Service) -> None:
         plan = self._plan
         if service is self._producer and plan.faults:
-            service.start(f"--rate={plan.reviews / (60 + plan.faults * SECONDS_FOR_A_FAULT)}")
+            service.start(f"--rate={self._pace.next_rate()}")
         # A waiting learner holds some outputs back, so both of its ways to commit are tried.
         elif service in self._learners and (not plan.faults or self._rng.random() < 0.5):
             service.start("--wait-for-labels")
@@ -135,6 +139,9 @@ class Trial(ExitStack):
 
     def _wait(self, condition: Callable[[], object], what: str, every: float = 0.05) -> None:
         def tended() -> object:
+            if self._pace.is_too_fast:
+                self._producer.kill()
+                self._start(self._producer)
             for service in self._services:
                 service.tend()
             return condition()

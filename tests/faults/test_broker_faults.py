@@ -1,14 +1,16 @@
 """A broker that is lost, and records that it has removed. The Compose test crashes a lone broker."""
 
+import os
 import signal
+from contextlib import closing
 
-from kafka import KafkaAdminClient, TopicPartition
+from kafka import KafkaAdminClient, KafkaProducer, TopicPartition
 
 from altext_services.bus.contract import Topic
 from chaos.audit import breaches
 from chaos.log import read_log
-from local_kafka.broker import running_cluster
-from tests.harness import Project, eventually, write_csv
+from local_kafka.broker import free_port, loopback_settings, running_broker, running_cluster
+from tests.harness import ALTEXT, Project, ask, eventually, write_csv
 from tests.reviews import labelled_reviews
 
 LEARN = ("learn", "--close-read", 0)
@@ -44,7 +46,45 @@ def test_the_services_outlast_the_leader_of_labels_in_a_cluster_of_three(altext,
             assert len(admin.describe_topics(["later.labels"])[0]["partitions"][0]["replica_nodes"]) == 3
 
 
-def test_reviews_that_retention_removed_unread_get_one_reject(altext, kafka_project, admin):
+def test_idle_services_say_that_their_broker_is_frozen_and_go_on_when_it_wakes(altext, java, tmp_path):
+    port, ports = free_port(), [free_port() for _ in range(3)]
+    os.mkfifo(tmp_path / "pipe")
+    commands = [(ALTEXT, *LEARN), (ALTEXT, "oracle"), ("sh", "-c", 'exec "$@" < pipe', "sh", ALTEXT, "produce", "-")]
+
+    def statuses(path):
+        return {ask(each, path)[0] for each in ports}
+
+    with (
+        running_broker(tmp_path / "kafka", port, loopback_settings(port)) as broker,
+        Project(f"kafka://127.0.0.1:{port}", "idle") as project,
+    ):
+        services = [
+            altext.spawn(*command, "--metrics-port", each, *project.flags)
+            for command, each in zip(commands, ports, strict=True)
+        ]
+        pipe = altext.enter_context((tmp_path / "pipe").open("wb", buffering=0))
+        pipe.write(b'{"text": "A joy to watch", "label": "good"}\n')
+        project.holds("labels", 1)
+        assert eventually(lambda: statuses("/readyz") == {200})
+
+        # Unlike a dead broker, a frozen one keeps its connections open.
+        broker.process.send_signal(signal.SIGSTOP)
+        for service in services:
+            service.says("was interrupted")
+        assert (statuses("/readyz"), statuses("/healthz")) == ({503}, {200})
+        broker.process.send_signal(signal.SIGCONT)
+
+        pipe.write(b'{"text": "A waste of time", "label": "bad"}\n')
+        eventually(lambda: len(read_log(project.options.bus, "idle")["labels"]) == 2)
+        assert eventually(lambda: statuses("/readyz") == {200})
+        for service in services:
+            service.stop(signal.SIGTERM)
+        log = read_log(project.options.bus, "idle")
+        assert (len(log["predictions"]), breaches(log, [], 10, 0.1)) == (2, [])
+        broker.kill()
+
+
+def test_reviews_that_retention_removed_unread_get_one_reject(altext, kafka_project, admin, broker):
     project, name = kafka_project, kafka_project.bus.full_name("reviews")
 
     def expire(partition, offset):
@@ -53,8 +93,13 @@ def test_reviews_that_retention_removed_unread_get_one_reject(altext, kafka_proj
     for partition in (0, 1):
         project.write("reviews", *[{"text": "Fine"}] * 5, partition=partition)
     expire(1, 3)
+    with closing(KafkaProducer(bootstrap_servers=broker, transactional_id=name)) as failed:
+        failed.init_transactions()
+        failed.begin_transaction()
+        failed.send(name, b"never committed", partition=2).get()
+        failed.abort_transaction()
     altext.run(*LEARN, "--exit-when-idle", 0.5, *project.flags)
-    # What has been predicted may go, and that is no loss.
+    # What has been predicted or aborted may go, and that is no loss.
     for partition, end in project.bus.ends(Topic.REVIEWS).items():
         expire(partition, end)
     project.write("reviews", {"text": "Later", "id": "later"})

@@ -5,10 +5,14 @@ import signal
 import subprocess
 import urllib.request
 from collections import Counter
+from pathlib import Path
 
+from kafka.record import MemoryRecords
 from prometheus_client.parser import text_string_to_metric_families
 
 from altext_services.bus.contract import Topic
+from chaos.audit import breaches
+from chaos.log import read_log
 from local_kafka.broker import free_port
 from tests.harness import eventually, write_csv
 from tests.reviews import labelled_reviews
@@ -16,6 +20,15 @@ from tests.reviews import labelled_reviews
 LEARN = ("learn", "--close-read", 0)
 UNTIL_IDLE = (*LEARN, "--exit-when-idle", 1)
 SEEDS = [{"text": text, "label": label} for text, label in labelled_reviews(40, seed=9)]
+# In the order of their numbers in Kafka's record format.
+CODECS = ("none", "gzip", "snappy", "lz4", "zstd")
+
+
+def stored_codecs(admin, topic):
+    """From the broker's own files, since a client may quietly send a batch uncompressed."""
+    (broker,) = admin.describe_log_dirs()
+    (segment,) = Path(broker["log_dirs"][0]["log_dir"], f"{topic}-0").glob("*.log")
+    return {CODECS[batch.compression_type] for batch in MemoryRecords(segment.read_bytes())}
 
 
 def test_without_an_oracle_no_label_reaches_the_learner(altext, project, tmp_path):
@@ -100,6 +113,15 @@ def test_a_killed_learner_is_replaced_without_loss_repeat_or_overspend(altext, p
     assert sum(each["label"] == truth[each["id"]] for each in predictions[-400:]) > 360
 
 
+def test_a_text_is_asked_about_again_once_its_query_has_expired(altext, sqlite_project):
+    project = sqlite_project
+    for round_ in range(2):
+        project.write("reviews", *[{"text": "Nobody answers", "id": f"{round_}-{n}"} for n in range(2)])
+        altext.run(*UNTIL_IDLE, "--expire-after", 0.5, *project.flags)
+    assert [each["review"] for each in project.read("queries")] == ["0-0", "1-0"]
+    assert breaches(read_log(project.options.bus, "test"), [], 10, 0.1) == []
+
+
 def test_a_restart_brings_no_new_warm_up_credit(altext, sqlite_project):
     for seed in (1, 2):
         sqlite_project.write("reviews", *[{"text": text} for text, _ in labelled_reviews(50, seed)])
@@ -139,7 +161,7 @@ def test_on_kafka_learners_join_and_leave_under_load(altext, kafka_project, tmp_
 
 
 def test_another_kafka_client_can_write_reviews_and_labels_and_read_predictions(
-    altext, kafka_project, program
+    altext, kafka_project, program, admin
 ):
     def kcat(topic, *flags, values=()):
         server = kafka_project.options.bus.removeprefix("kafka://")
@@ -147,17 +169,18 @@ def test_another_kafka_client_can_write_reviews_and_labels_and_read_predictions(
         lines = "".join(json.dumps(value) + "\n" for value in values)
         return subprocess.run(command, input=lines, capture_output=True, text=True, check=True).stdout
 
-    kcat("labels", "-P", values=SEEDS)
-    for codec in ("none", "gzip", "snappy", "lz4", "zstd"):
+    for number, codec in enumerate(CODECS):
+        kcat("labels", "-P", "-z", codec, values=SEEDS[number :: len(CODECS)])
         # A batch is compressed only if that makes it smaller.
-        kcat("reviews", "-P", "-z", codec, values=[{"id": codec, "text": "An awful, boring film. " * 20}])
-    learner = altext.start("learn", *kafka_project.flags).says("ready")
+        review = {"id": codec, "text": "An awful, boring film. " * 20}
+        kcat("reviews", "-P", "-p0", "-z", codec, values=[review])
+    for topic in ("labels", "reviews"):
+        assert stored_codecs(admin, kafka_project.bus.full_name(topic)) == set(CODECS)
+    learner = altext.start(*LEARN, *kafka_project.flags).says("starts with 40 labels")
     eventually(lambda: learner.process.poll() or len(list(kafka_project.bus.records(Topic.PREDICTIONS))) == 5)
     learner.stop(signal.SIGTERM)
     predictions = [json.loads(line) for line in kcat("predictions", "-Ceq").splitlines()]
-    assert {(each["id"], each["label"]) for each in predictions} == {
-        (codec, "bad") for codec in ("none", "gzip", "snappy", "lz4", "zstd")
-    }
+    assert {(each["id"], each["label"]) for each in predictions} == {(codec, "bad") for codec in CODECS}
 
 
 def test_a_waiting_learner_publishes_what_it_held_back_and_outlasts_a_rejected_answer(altext, project):

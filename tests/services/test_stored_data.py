@@ -54,6 +54,20 @@ def test_a_copy_made_while_the_log_is_in_use_is_a_whole_project(altext, sqlite_p
     assert altext.json("status", "--bus", "backup", "--project", "test")["labels"] == 1
 
 
+def test_the_documented_backup_of_a_kafka_project_restores_its_labels(altext, kafka_project, broker, program):
+    program("kcat")
+    save, restore = re.findall(r"^for topic in .*$", RELIABILITY.read_text(), re.MULTILINE)
+    query = {"id": "q", "review": "r", "text": "Fine", "reason": "audit", "label": None, "probabilities": {}}
+    kafka_project.write("queries", query)
+    kafka_project.write("labels", b'{"id": "q",\n "label": "good"}', {"text": "Dull", "label": "bad"})
+    old = kafka_project.options
+    with Project(old.bus, f"{old.project}-restored") as new:
+        for command, name in ((save, old.project), (restore, new.options.project)):
+            altext.spawn("sh", "-ec", command, env={"BROKER": broker, "PROJECT": name}).ends()
+        for topic in ("queries", "labels"):
+            assert new.read(topic) == kafka_project.read(topic)
+
+
 def test_a_full_disk_stops_each_service_with_one_message_and_costs_nothing(altext, sqlite_project, tmp_path):
     def on_a_full_disk(*arguments):
         # The limit is on the size of the files that this one process writes, in blocks of 512 bytes.
