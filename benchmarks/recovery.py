@@ -17,13 +17,15 @@ from altext.text.cache import cache_folder
 from altext.text.identity import text_id
 from altext_services.bus import open_bus
 from altext_services.bus.contract import Bus, Outgoing, Topic, Transaction
+from altext_services.checkpoints import PartitionCheckpoint, partition_writer
 from altext_services.options import BusOptions
 from benchmarks.streams import labelled_rows
 from chaos.processes import ALTEXT, Service, wait_until
 from local_kafka.broker import free_port, loopback_settings, running_broker
 
 REVIEWS, LABELS = 1_000_000, 10_000
-BACKLOGS = {"0": 160_000, "0.25": 4000}
+RECENT = HORIZON + 4000
+BACKLOGS = {"0": 100_000, "0.25": 4000}
 PREDICTED, CPU, MEMORY = "altext_reviews_total", "process_cpu_seconds_total", "process_resident_memory_bytes"
 
 
@@ -81,17 +83,25 @@ def own_vector_cache(folder: Path) -> Path:
     return own
 
 
+def write_the_past(log: Bus) -> None:
+    """Short reviews, with checkpoints that call them predicted. A restart should read none of them."""
+    write(log, reviews("rotten-tomatoes", REVIEWS - RECENT))
+    each = (REVIEWS - RECENT) // 4
+    for number, end in log.ends(Topic.REVIEWS).items():
+        place = PartitionCheckpoint(position=end, records=each, predictions=each, opened_among=4)
+        with closing(log.writer(partition_writer(number))) as writer:
+            log.commit(Transaction(writer, [], place.encode()))
+
+
 def restart_on(bus: str, folder: Path) -> None:
     service, cache = learner(bus, "long", folder), own_vector_cache(folder)
     service.environment["ALTEXT_CACHE"] = str(cache)
     with connected(bus, "long") as log, ExitStack() as stack:
-        # Short texts make the long past quickly. All that a restart reads is of full length.
-        write(log, reviews("rotten-tomatoes", REVIEWS - 2 * HORIZON))
-        write(log, reviews("imdb", 2 * HORIZON))
+        write_the_past(log)
+        write(log, reviews("imdb", RECENT))
         service.start("--close-read=0", "--budget=0")
         stack.callback(service.kill)
-        while (done := total([service], PREDICTED)) < REVIEWS:
-            wait_until(lambda: total([service], PREDICTED) > done, "more predictions", every=1)
+        wait_until(lambda: total([service], PREDICTED) == RECENT, "the predictions", every=1)
         cpu = total([service], CPU)
         write(log, answered_queries(LABELS))
         wait_until(lambda: total([service], "altext_labels") == LABELS, "the labels", every=0.5)

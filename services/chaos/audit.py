@@ -19,6 +19,7 @@ def breaches(log: Log, acknowledged: Collection[str], warm_up: int, budget: floa
         *_no_label_is_lost(log, acknowledged),
         *_each_query_is_answered_once(log),
         *_no_text_is_asked_about_again(log),
+        *_no_vote_is_asked_for_again(log),
         *_the_cap_held(log, warm_up, budget),
     ]
 
@@ -63,15 +64,29 @@ def _expiry(query: Entry) -> float:
     return float(query.value.get("expires") or math.inf)
 
 
+def _first_queries(log: Log) -> list[Entry]:
+    """Not those that ask for a further vote on a text."""
+    return [each for each in log["queries"] if each.value.get("reason") != "vote"]
+
+
 def _each_query_is_answered_once(log: Log) -> Iterator[str]:
-    """By the simulated oracle, which passes over a query that has expired."""
-    words = [each.value for each in log["labels"] if each.value]
-    answers = Counter(word["id"] for word in words if word.get("annotator") == "oracle")
-    asked = Counter(each.value["id"] for each in log["queries"])
-    open_still = {each.value["id"] for each in log["queries"] if _expiry(each) > time.time()}
-    for query in asked | answers:
-        if not (query in open_still) <= answers[query] <= asked[query]:
-            yield f"The query {query} was made {asked[query]} times and answered {answers[query]} times."
+    """By each simulated annotator at most, and by somebody unless it has expired."""
+    words = [each.value for each in log["labels"] if each.value and "id" in each.value]
+    asked = Counter(each.value["id"] for each in _first_queries(log))
+    for (query, _), answers in Counter((word["id"], word.get("annotator")) for word in words).items():
+        if answers > asked[query]:
+            yield f"The query {query} was made {asked[query]} times and answered {answers} times."
+    due = {each.value["id"] for each in _first_queries(log) if _expiry(each) > time.time()}
+    for query in due - {word["id"] for word in words}:
+        yield f"The query {query} has no answer."
+
+
+def _no_vote_is_asked_for_again(log: Log) -> Iterator[str]:
+    votes: dict[str, int] = {}
+    for query in (each.value for each in log["queries"]):
+        if query.get("reason") == "vote" and query["votes"] <= votes.get(query["id"], math.inf):
+            yield f"Vote {query['votes']} on {query['id']} was asked for twice, or before any query."
+        votes[query["id"]] = query.get("votes", 1)
 
 
 def _no_text_is_asked_about_again(log: Log) -> Iterator[str]:
@@ -81,7 +96,7 @@ def _no_text_is_asked_about_again(log: Log) -> Iterator[str]:
         if word.value:
             labelled_at.setdefault(word.value.get("id") or _plain(word.value["text"]), word.time)
     latest: dict[str, Entry] = {}
-    for query in log["queries"]:
+    for query in _first_queries(log):
         text, asked_at = _plain(query.value["text"]), query.value.get("time", 0)
         labelled = min(labelled_at.get(name, math.inf) for name in (text, query.value["id"]))
         if text in latest and asked_at < _expiry(latest[text]):
@@ -97,14 +112,19 @@ def _plain(text: str) -> str:
 
 def _the_cap_held(log: Log, warm_up: int, budget: float) -> Iterator[str]:
     """Adds up the furthest that each partition was ever ahead of its budget, to cover every interleaving."""
-    asked = Counter(each.value["review"] for each in log["queries"])
-    if asked != Counter(each.value["id"] for each in log["predictions"] if each.value["queried"]):
+    first = [each.value for each in _first_queries(log)]
+    cost = {query["review"]: query.get("votes", 1) for query in first}
+    if Counter(query["review"] for query in first) != Counter(
+        each.value["id"] for each in log["predictions"] if each.value["queried"]
+    ):
         yield "The queries are not those that the predictions announce."
     earned = Fraction(str(budget))
     balance: dict[int, Fraction] = {}
     furthest: dict[int, Fraction] = {}
     for partition, _, prediction, _ in log["predictions"]:
-        balance[partition] = balance.get(partition, Fraction()) + asked[prediction["id"]] - earned
+        balance[partition] = balance.get(partition, Fraction()) + cost.get(prediction["id"], 0) - earned
         furthest[partition] = max(furthest.get(partition, Fraction()), balance[partition])
-    if (ahead := sum(furthest.values())) > warm_up:
+    # The log does not say which partition paid for a further vote, so those count in the total alone.
+    at_the_end = sum(balance.values(), Fraction(len(log["queries"]) - len(first)))
+    if (ahead := max(at_the_end, sum(furthest.values(), Fraction()))) > warm_up:
         yield f"Queries ran {float(ahead):g} ahead of the budget, with a warm-up of {warm_up}."

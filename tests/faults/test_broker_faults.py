@@ -49,7 +49,11 @@ def test_the_services_outlast_the_leader_of_labels_in_a_cluster_of_three(altext,
 def test_idle_services_say_that_their_broker_is_frozen_and_go_on_when_it_wakes(altext, java, tmp_path):
     port, ports = free_port(), [free_port() for _ in range(3)]
     os.mkfifo(tmp_path / "pipe")
-    commands = [(ALTEXT, *LEARN), (ALTEXT, "oracle"), ("sh", "-c", 'exec "$@" < pipe', "sh", ALTEXT, "produce", "-")]
+    commands = [
+        (ALTEXT, *LEARN),
+        (ALTEXT, "oracle"),
+        ("sh", "-c", 'exec "$@" < pipe', "sh", ALTEXT, "produce", "-"),
+    ]
 
     def statuses(path):
         return {ask(each, path)[0] for each in ports}

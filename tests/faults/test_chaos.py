@@ -53,6 +53,22 @@ SOUND = {
 }
 
 
+def vote(number):
+    return {"id": "a", "review": "r0", "text": "A", "reason": "vote", "votes": number}
+
+
+def audit(values, warm_up):
+    log = {topic: [Entry(0, *each) for each in enumerate(records)] for topic, records in values.items()}
+    return breaches(log, ["Seed"], warm_up, 0.4)
+
+
+def test_a_further_vote_may_be_asked_for_once():
+    queries = [*SOUND["queries"], vote(2), vote(3)]
+    assert audit(SOUND | {"queries": queries}, 5) == []
+    (breach,) = audit(SOUND | {"queries": [*queries, vote(3)]}, 5)
+    assert "Vote 3 on a was asked for twice" in breach
+
+
 def ask_again(log, at):
     """Every label here was written at time 0."""
     log["queries"][0].update(expires=10)
@@ -71,7 +87,9 @@ def ask_again(log, at):
         (lambda log: log["labels"][2].update(text="Other"), "label of 'Seed' is missing"),
         (lambda log: log["labels"].append(log["labels"][0]), "answered 2 times"),
         (lambda log: log["queries"][1].update(text=" a"), "'a' was asked about again"),
-        (lambda log: log["labels"][1].update(annotator="ann"), "b was made 1 times and answered 0"),
+        (lambda log: log["labels"].__setitem__(1, {"text": "Other"}), "b has no answer"),
+        (lambda log: log["queries"].append(vote(2)), "ran 1.8 ahead of the budget"),
+        (lambda log: log["queries"][1].update(votes=2), "ran 1.8 ahead of the budget"),
         (lambda log: log["queries"][1].update(text="seed", time=100), "'seed' was asked about when it had"),
         (lambda log: ask_again(log, at=9), "before its query had expired"),
         (lambda log: ask_again(log, at=10), None),
@@ -84,5 +102,4 @@ def ask_again(log, at):
 def test_the_audit_names_each_kind_of_breach(flaw, words):
     values = copy.deepcopy(SOUND)
     flaw(values)
-    log = {topic: [Entry(0, *each) for each in enumerate(records)] for topic, records in values.items()}
-    assert [words in breach for breach in breaches(log, ["Seed"], 1, 0.4)] == ([True] if words else [])
+    assert [words in breach for breach in audit(values, 1)] == ([True] if words else [])

@@ -7,14 +7,14 @@ from altext_services.learner.attention import Attention
 SKIM, CLOSE, COMMIT, PATIENCE = 0.0001, 0.02, 0.02, 0.5
 
 
-def serve(attention, rate, seconds, waiting=0.0):
+def serve(attention, rate, seconds, waiting=0.0, commit=COMMIT):
     """For each batch: the reviews that were waiting, how many it took, and how many it read closely."""
     batches, owed = [], 0.0
     while seconds > 0:
         taken = min(int(waiting), attention.batch_limit(int(waiting)))
         closely, owed = divmod(owed + attention.share(int(waiting)) * taken, 1)
-        work = COMMIT + taken * SKIM + closely * CLOSE
-        attention.observe(taken, work, int(closely), closely * CLOSE)
+        work = commit + taken * SKIM + closely * CLOSE
+        attention.observe(taken, work, int(closely), closely * CLOSE, commit)
         batches.append((waiting, taken, closely))
         waiting += rate * max(work, 0.05) - taken
         seconds -= max(work, 0.05)
@@ -41,6 +41,12 @@ def test_a_burst_is_skimmed_and_close_reading_comes_back():
     batches = serve(Attention(None, PATIENCE), rate=10, seconds=30, waiting=100_000)
     assert share(batches[:20]) == 0
     assert share(batches[-50:]) == 1
+
+
+@pytest.mark.parametrize("commit", [0.3, 1.5])
+def test_slow_commits_do_not_shrink_the_batches(commit):
+    batches = serve(Attention(None, PATIENCE), rate=1000, seconds=120, commit=commit)
+    assert max(waiting for waiting, _, _ in batches) < 4000
 
 
 def test_a_fixed_share_is_kept_whatever_waits_in_batches_that_stay_short():

@@ -28,9 +28,11 @@ def test_a_dead_writers_open_transaction_is_aborted_by_its_successor(kafka_proje
         dead.begin_transaction()
         dead.send(name("labels"), b"1").get()
         dead.send(name("state"), b"never committed", key=b"a").get()
+        kafka_project.bus.commit(Transaction(kafka_project.writer("b"), [], b"hidden"))
+        assert kafka_project.bus.checkpoints(wait=False) == {}
 
         successor = kafka_project.writer("a")
-        assert kafka_project.bus.checkpoints() == {}
+        assert kafka_project.bus.checkpoints() == {"b": b"hidden"}
         kafka_project.bus.commit(Transaction(successor, [Outgoing(Topic.LABELS, 0, b"2")], b""))
     assert kafka_project.read("labels") == [2]
 

@@ -203,8 +203,12 @@ class Bus(ABC):
     def _commit(self, transactions: Sequence[Transaction]) -> None: ...
 
     @abstractmethod
-    def checkpoints(self) -> dict[str, bytes]:
-        """The last checkpoint committed under each name."""
+    def checkpoints(self, *, wait: bool = True) -> dict[str, bytes]:
+        """The last checkpoint committed under each name. It is cheap enough to poll.
+
+        A dead writer's open transaction hides later commits until the broker aborts it. Without `wait`,
+        the answer comes at once and may lack those.
+        """
 
     @abstractmethod
     def join(self) -> Membership: ...

@@ -1,25 +1,24 @@
-"""The bus on Apache Kafka. Checkpoints are kept in a compacted topic, keyed by their writer's name."""
+"""The bus on Apache Kafka."""
 
 import logging
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from concurrent import futures
-from contextlib import closing
 from functools import cached_property, partial
 from typing import cast
 
-from kafka import KafkaAdminClient, OffsetSpec, TopicPartition
+from kafka import KafkaAdminClient, OffsetSpec
 from pydantic import ValidationError
 
 from altext.errors import AltextError
 from altext.messages import explain
 from altext_services.bus import kafka_topics
-from altext_services.bus.contract import STALL_SECONDS, Bus, BusError, Fenced, Reader, Topic, Transaction
+from altext_services.bus.contract import Bus, BusError, Fenced, Reader, Topic, Transaction
 from altext_services.bus.foreign import INPUT, ForeignInput
-from altext_services.bus.kafka_clients import bus_errors, client_settings, make_client, make_consumer
+from altext_services.bus.kafka_clients import bus_errors, client_settings, make_client
 from altext_services.bus.kafka_login import login_errors, login_settings
 from altext_services.bus.kafka_reading import KafkaMembership, KafkaReader
+from altext_services.bus.kafka_state import StateReader
 from altext_services.bus.kafka_topics import STATE_TOPIC
 from altext_services.bus.kafka_writing import TRANSACTION_SECONDS, KafkaWriter
 from altext_services.options import BusOptions
@@ -34,6 +33,7 @@ class KafkaBus(Bus):
         super().__init__(options.project)
         self._check_settings = options.kafka_check_topics
         self._client = client_settings(servers) | login_settings(options)
+        self._state = StateReader(self._client, self.full_name(STATE_TOPIC))
         with login_errors(options):
             self._admin = make_client(
                 KafkaAdminClient, self._client | {"bootstrap_timeout_ms": CONNECT_SECONDS * 1000}
@@ -42,7 +42,7 @@ class KafkaBus(Bus):
     @cached_property
     def input(self) -> ForeignInput | None:
         # A killed learner's open transaction must not hold up the successor that is on its way to abort it.
-        return _stored_input(self._read_state("read_committed"))
+        return _stored_input(self._read_state(wait=False))
 
     def full_name(self, name: str) -> str:
         return self.input.topic if name == Topic.REVIEWS and self.input else super().full_name(name)
@@ -117,33 +117,20 @@ class KafkaBus(Bus):
                 raise BusError(f"a commit took more than {TRANSACTION_SECONDS} seconds") from None
             raise
 
-    def checkpoints(self) -> dict[str, bytes]:
-        latest = self._read_state("read_uncommitted")
+    def checkpoints(self, *, wait: bool = True) -> dict[str, bytes]:
+        latest = self._read_state(wait=wait)
         self.input = _stored_input(latest)
         return latest
 
-    def _read_state(self, end_as_seen_by: str) -> dict[str, bytes]:
-        """Only committed checkpoints are read. The argument says whether to wait for open transactions."""
-        partition = TopicPartition(self.full_name(STATE_TOPIC), 0)
-        end = self.offsets(partition.topic, "latest", end_as_seen_by)[0]
-        latest: dict[str, bytes] = {}
-        if not end:
-            return latest
-        deadline = time.monotonic() + STALL_SECONDS
-        with bus_errors(), closing(make_consumer(self._client, fetch_max_wait_ms=100)) as consumer:
-            consumer.assign([partition])
-            while (consumer.position(partition, timeout_ms=1000) or 0) < end:
-                for record in consumer.poll(20, sys.maxsize).get(partition, []):
-                    if record.key and record.value is not None:
-                        latest[record.key.decode(errors="replace")] = record.value
-                if time.monotonic() > deadline:
-                    raise BusError(f"could not read {partition.topic} to its end")
-        return latest
+    def _read_state(self, *, wait: bool) -> dict[str, bytes]:
+        end_as_seen_by = "read_uncommitted" if wait else "read_committed"
+        return self._state.read_to(self.offsets(self.full_name(STATE_TOPIC), "latest", end_as_seen_by)[0])
 
     def join(self) -> KafkaMembership:
         return KafkaMembership(self._client, self.full_name("learners"), self.full_name(Topic.REVIEWS))
 
     def close(self) -> None:
+        self._state.close()
         self._admin.close()
 
 

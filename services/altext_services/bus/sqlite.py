@@ -170,7 +170,7 @@ class SqliteBus(Bus):
         )
         self._db.execute("UPDATE partitions SET next_offset = ? WHERE id = ?", (first + len(values), key))
 
-    def checkpoints(self) -> dict[str, bytes]:
+    def checkpoints(self, *, wait: bool = True) -> dict[str, bytes]:
         query = "SELECT name, checkpoint FROM writers WHERE project = ? AND checkpoint IS NOT NULL"
         with self._errors():
             return dict(self._db.execute(query, (self.project,)))

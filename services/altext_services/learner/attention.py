@@ -38,6 +38,7 @@ class Attention:
         # First guesses, which the first batches overrule.
         self._skim = _Cost(seconds=0.01, items=100)
         self._close = _Cost(seconds=0.03, items=1)
+        self._commit = _Cost(seconds=0.01, items=1)
 
     def share(self, waiting: int) -> float:
         if self._fixed_share is not None:
@@ -48,9 +49,14 @@ class Attention:
     def batch_limit(self, waiting: int) -> int:
         """Short enough that predictions flow steadily and new labels are soon put to use."""
         each = self._skim.each + self.share(waiting) * self._close.each
-        # Below a few reviews a batch, the commit's fixed cost would pass for slow skimming.
-        return min(LARGEST_COMMIT, max(8, int(min(self._patience / 2, LONGEST_BATCH_SECONDS) / each)))
+        # A distant or busy broker makes each commit slow, and only larger batches make up for that.
+        seconds = min(max(self._patience / 2, self._commit.each), LONGEST_BATCH_SECONDS)
+        return min(LARGEST_COMMIT, max(8, int(seconds / each)))
 
-    def observe(self, reviews: int, seconds: float, close_reads: int, close_seconds: float) -> None:
-        self._skim.add(seconds - close_seconds, reviews)
+    def observe(
+        self, reviews: int, seconds: float, close_reads: int, close_seconds: float, commit_seconds: float
+    ) -> None:
+        """`seconds` is the whole batch's time, the other two included."""
+        self._skim.add(seconds - close_seconds - commit_seconds, reviews)
         self._close.add(close_seconds, close_reads)
+        self._commit.add(commit_seconds, reviews > 0)

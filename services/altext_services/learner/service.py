@@ -192,6 +192,7 @@ class LearnerService:
         batch = Batch(self._bus, claims)
         batch.answer(records, learner)
         batch.reject_bad_labels(feed)
+        commit_started = time.monotonic()
         self._commit(claims, may_hold=self._settings.wait_for_labels and len(records) == limit)
         self._forget_rejected(feed, claims.held.get(0))
         self._attention.observe(
@@ -199,6 +200,7 @@ class LearnerService:
             time.monotonic() - work_started,
             batch.close_reads,
             learner.close_seconds - close_seconds,
+            time.monotonic() - commit_started,
         )
         self._show_state(claims, learner)
 
