@@ -2,7 +2,7 @@ PYTHON ?= python3
 KAFKA_PORT ?= 9092
 BIN := .venv/bin
 
-.PHONY: demo install test lint format kafka chaos lock bench bench-alone bench-recovery
+.PHONY: demo install test lint format kafka chaos lock bench bench-alone bench-live bench-recovery
 
 demo: install  ## Watch IMDB reviews go through every service
 	$(BIN)/altext demo
@@ -32,6 +32,9 @@ bench: .venv/bench.installed .venv-peers/installed  ## altext beside its peers; 
 
 bench-alone: .venv/bench.installed  ## Class names, many labels, a long stream, and the service on Kafka
 	OMP_NUM_THREADS=1 PYTHONPATH=services $(BIN)/python -m benchmarks.alone $(ARGS)
+
+bench-live: .venv/bench.installed .venv-peers/installed  ## Drift, slow labelers and the strategies; takes STREAMS too
+	OMP_NUM_THREADS=1 PYTHONPATH=services $(BIN)/python -m benchmarks.live $(if $(STREAMS),--streams '$(STREAMS)') $(ARGS)
 
 bench-recovery: install  ## The time to restart on a long log, and one learner beside two
 	OMP_NUM_THREADS=1 PYTHONPATH=services $(BIN)/python -m benchmarks.recovery $(ARGS)
