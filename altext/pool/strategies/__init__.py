@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from altext.errors import AltextError
+from altext.plugins import build_class, find_class
 from altext.pool.rows import UNLABELLED, Pool
 from altext.pool.strategies import committee, diversity, uncertainty
 from altext.pool.strategies.contract import PoolStrategy, Ranking
 from altext.pool.strategies.coverage import DoubtAndCoverage
 from altext.pool.strategies.dual import Dual
 from altext.pool.strategies.foreign import Foreign
-from altext.stream.strategies.choice import _build, _find
 
 __all__ = ["STRATEGIES", "PoolStrategy", "Ranking", "make_strategy"]
 
@@ -35,13 +35,15 @@ STRATEGIES: dict[str, type[PoolStrategy]] = {
 
 def make_strategy(name: str, seed: int = 0, settings: Mapping[str, Any] | None = None) -> PoolStrategy:
     """`name` may also be package.module:Class, of a PoolStrategy or of scikit-activeml's kind."""
-    kind = _find(name, STRATEGIES, "pool strategy")
+    kind = find_class(
+        name if "." in name or ":" in name else name.replace("_", "-"), STRATEGIES, "pool strategy"
+    )
     if not (issubclass(kind, PoolStrategy) or hasattr(kind, "query")):
         raise AltextError(f"{name} is not a pool strategy: it is no PoolStrategy, and has no method query.")
     try:
-        made = _build(kind, {"random_state": seed}, settings or {})
+        made = build_class(kind, {"random_state": seed}, settings or {})
         if settings and kind in STRATEGIES.values():
-            _try_out(_build(kind, {"random_state": seed}, settings))
+            _try_out(build_class(kind, {"random_state": seed}, settings))
     except (TypeError, ValueError) as error:
         raise AltextError(f"The pool strategy {name} cannot run as it is set: {error}") from error
     return made if isinstance(made, PoolStrategy) else Foreign(made, seed)

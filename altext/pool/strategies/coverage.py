@@ -24,7 +24,7 @@ class DoubtAndCoverage(PoolStrategy):
 
     avoids_near_duplicates = True
 
-    def __init__(self, coverage: float = 0.5, random_state: int | None = None) -> None:
+    def __init__(self, coverage: float = 1.0, random_state: int | None = None) -> None:
         """`coverage` is the power to which the fall in variance is raised."""
         super().__init__(random_state)
         if not 0 <= coverage <= 10:

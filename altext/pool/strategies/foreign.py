@@ -1,5 +1,6 @@
 """Run any strategy that has scikit-activeml's pool interface."""
 
+import inspect
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ MOST_NUMBERS = 50_000_000
 
 
 class AnyClassifier(SkactivemlClassifier):  # type: ignore[misc]
-    """A fitted classifier, or None, behind scikit-activeml's interface. A clone of it can be fitted anew."""
+    """A fitted classifier behind scikit-activeml's interface. A clone of it can be fitted anew."""
 
     def __init__(self, estimator: Any, count: int) -> None:
         self.estimator, self.count = estimator, count
@@ -30,14 +31,12 @@ class AnyClassifier(SkactivemlClassifier):  # type: ignore[misc]
 
     def fit(self, X: Floats, y: Floats, sample_weight: Floats | None = None) -> "AnyClassifier":
         known = ~np.isnan(y)
-        if self.estimator is not None and len(np.unique(y[known])) > 1:
+        if len(np.unique(y[known])) > 1:
             weights = {} if sample_weight is None else {"sample_weight": sample_weight[known]}
             self.estimator = clone(self.estimator).fit(X[known], y[known].astype(int), **weights)
         return self
 
     def predict_proba(self, X: Floats) -> Floats:
-        if self.estimator is None:
-            return np.full((len(X), self.count), 1 / self.count)
         return probabilities_of(self.estimator, X, self.count)
 
     def predict(self, X: Floats) -> Ints:
@@ -51,6 +50,8 @@ class Foreign(PoolStrategy):
         self.strategy = strategy
 
     def choose(self, pool: Pool, size: int) -> Ints:
+        if pool.classifier is None and "clf" in inspect.signature(self.strategy.query).parameters:
+            return pool.candidates[:0]
         most = max(2 * size, MOST_NUMBERS // max(pool.features.shape[1], size))
         candidates = np.sort(self.rng.permutation(pool.candidates)[:most])
         rows: Ints = np.concatenate([candidates, np.flatnonzero(pool.labelled)])
@@ -64,7 +65,7 @@ class Foreign(PoolStrategy):
                 else AnyClassifier(classifier, pool.classes),
                 batch_size=size,
             )
-            return rows[np.asarray(picked, int).ravel()]
+            return rows.take(np.asarray(picked, int).ravel())
         except (TypeError, ValueError, IndexError, AttributeError, NotImplementedError) as error:
             raise AltextError(
                 f"The pool strategy {type(self.strategy).__name__} has failed: {error}"

@@ -1,0 +1,153 @@
+"""Pick reviews from a pool of any size, with the one learner's model.
+
+The skim reader scores every review and keeps a shortlist, from which a strategy picks. The transformer has
+no part in it: reading a shortlist closely costs more than skimming the pool, and picks no better.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from altext.arrays import Floats, unit_rows
+from altext.labelbook import LabelBook
+from altext.messages import Query
+from altext.pool.first_batches import first_batch
+from altext.pool.remembering import RememberingModel
+from altext.pool.rows import UNLABELLED, Pool
+from altext.pool.scores import ScoreColumns
+from altext.pool.shortlist import Candidate, Entry, Offer, Shortlist, in_parts
+from altext.pool.strategies import make_strategy
+from altext.speed import on_one_thread
+from altext.stream.calibration import sharpen
+from altext.stream.classifier import Classifier
+from altext.stream.predictor import Predictor, likeliest
+from altext.text.model import TextModel
+from altext.text.skim import SkimReader
+
+SHORTLIST = 2000
+# A strategy sees this many of the labelled and pending reviews, the latest.
+MOST_TAKEN = 3000
+# Below audits, but above the stream's other queries, whose queue never empties while labelers are few.
+PRIORITY = 0.9999
+
+
+def is_new(book: LabelBook, key: str) -> bool:
+    """Whether nobody has been asked about a text, or has labelled it unasked."""
+    return key not in book.queries.standing and book.may_ask(key)
+
+
+class Selector:
+    """Keep one for all rounds: it remembers the pool's tokens, and a strategy may have a state."""
+
+    def __init__(
+        self,
+        model: TextModel,
+        strategy: str = "default",
+        strategy_settings: Mapping[str, Any] | None = None,
+        *,
+        first: Literal["diverse", "random"] = "diverse",
+        seed: int = 0,
+    ) -> None:
+        """`first` is how it picks while there is no label and no pending query."""
+        self.model = RememberingModel.of(model)
+        self.strategy = make_strategy(strategy, seed, strategy_settings)
+        self._first = "random" if strategy.lower() == "random" else first
+        self._seed = seed
+        self._reader = SkimReader(self.model)
+
+    def pick(
+        self, predictor: Predictor, book: LabelBook, reviews: Iterable[Candidate], size: int, now: float = 0.0
+    ) -> list[Query]:
+        """Queries about up to `size` reviews that are new to the book, the most useful first.
+
+        They are not written in the book: that is for whoever stores them.
+        """
+        return self.choose(predictor, book, self.shortlist(predictor, book, reviews, size), size, now)
+
+    @on_one_thread
+    def shortlist(
+        self, predictor: Predictor, book: LabelBook, reviews: Iterable[Candidate], size: int
+    ) -> Shortlist:
+        """The long part of `pick`: one pass over the pool."""
+        classifier, strategy, rng = predictor.frozen.classifier, self.strategy, self._rng(book)
+        if _is_untouched(book) or strategy.screen(np.full((1, 2), 0.5)) is None:
+            classifier = None
+        distinct = strategy.avoids_near_duplicates
+        shortlist = Shortlist(max(SHORTLIST, 2 * size), lambda key: is_new(book, key), distinct=distinct)
+        for part in in_parts(reviews):
+            scores = None
+            if classifier:
+                batch, _ = self._reader.read([review.text for review in part])
+                scores = strategy.screen(classifier.parzen.probabilities(classifier.skim(batch)[1]))
+            shortlist.offer(part, rng.random(len(part)) if scores is None else scores)
+        return shortlist
+
+    @on_one_thread
+    def choose(
+        self, predictor: Predictor, book: LabelBook, shortlist: Shortlist, size: int, now: float
+    ) -> list[Query]:
+        """The short part of `pick`. The book may have grown since the shortlist was made."""
+        entries, frozen = shortlist.entries(), predictor.frozen
+        if (size := min(size, len(entries))) <= 0:
+            return []
+        pool = self._pool(entries, book, frozen.classes, frozen.classifier)
+        if _is_untouched(book):
+            picks = first_batch(self._first, pool.features, size, self._rng(book))
+        else:
+            picks = self.strategy.pick(pool, size)
+        probabilities = np.tile(frozen.shares, (len(picks), 1))
+        if frozen.classifier:
+            probabilities = sharpen(pool.probabilities(pool.features[picks]), frozen.power)
+        return _queries([entries[row] for row in picks.tolist()], frozen.classes, probabilities, book, now)
+
+    def _pool(
+        self, entries: Sequence[Entry], book: LabelBook, classes: Sequence[str], classifier: Classifier | None
+    ) -> Pool:
+        """The entries' rows come first, and then those of the reviews that are taken."""
+        taken = [*book.labels, *book.pending][-MOST_TAKEN:]
+        meanings, scores = [], []
+        for part in in_parts([*entries, *(Offer(key, book.text(key)) for key in taken)]):
+            batch, _ = self._reader.read([review.text for review in part])
+            meanings.append(batch.meanings)
+            if classifier:
+                scores.append(classifier.skim(batch)[1])
+        features, columns = np.vstack(meanings), None
+        features = unit_rows(features - features.mean(axis=0))
+        if classifier:
+            columns = ScoreColumns(classifier.parzen)
+            features = columns.joined(np.vstack(scores), features)
+        numbers: dict[str | None, int] = {name: number for number, name in enumerate(classes)}
+        labels = [UNLABELLED] * len(entries) + [
+            numbers.get(book.labels.get(key), UNLABELLED) for key in taken
+        ]
+        return Pool(features, labels, len(classes), columns, pending=np.arange(len(labels)) >= len(entries))
+
+    def _rng(self, book: LabelBook) -> np.random.Generator:
+        """Jobs that follow one another must not draw the same numbers for the same reviews."""
+        return np.random.default_rng([self._seed, book.queries.count, len(book.labels)])
+
+
+def _is_untouched(book: LabelBook) -> bool:
+    return not (book.labels or book.pending)
+
+
+def _queries(
+    entries: Sequence[Entry], classes: Sequence[str], probabilities: Floats, book: LabelBook, now: float
+) -> list[Query]:
+    """They never expire, since they hold no place in the stream's queue and are never asked again."""
+    labels, rounded = likeliest(classes, probabilities), probabilities.astype(float).round(6).tolist()
+    return [
+        Query.model_construct(
+            id=entry.key,
+            review=entry.review,
+            text=entry.text,
+            reason="pool",
+            label=label,
+            probabilities=dict(zip(classes, odds, strict=True)),
+            priority=PRIORITY,
+            time=now,
+            drifts=book.drifts,
+        )
+        for entry, label, odds in zip(entries, labels, rounded, strict=True)
+    ]

@@ -1,0 +1,1 @@
+from tests.learner.conftest import model, vectors  # noqa: F401
