@@ -173,7 +173,10 @@ class Source:
         for place, cells in self.table.records():
             if isinstance(cells, Skip) and cells.fault:
                 self._pass_over(place, cells)
-        raise AltextError(f"{self.name} holds no reviews.")
+        why = "".join(f" Skipped {rows:,}: {reason}." for reason, rows in self.skipped.items())
+        if self.table.unit == "file":
+            why += " In a folder, each review is a .txt file. To read a table, name its file."
+        raise AltextError(f"{self.name} holds no reviews.{why}")
 
     def _counted(self, parts: Iterator[Parts]) -> Iterator[Parts]:
         counts, last = self._label_cells, None

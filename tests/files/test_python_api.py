@@ -2,6 +2,8 @@
 
 import json
 import zipfile
+from copy import deepcopy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -121,6 +123,13 @@ def test_a_loaded_learner_goes_on_with_its_labels_queries_and_budget(tmp_path):
     assert accuracy(loaded) > 0.9
 
 
+def test_a_model_of_format_1_still_predicts_as_it_did():
+    """It was taught eight of the made-up reviews. Never write it again: users hold files like it."""
+    model = Model.load(Path(__file__).parent / "samples/format-1.altext")
+    made = model.predict(["A superb and charming trip.", "The soup was dreadful.", "It was a hotel.", ""])
+    assert [each.probabilities["good"] for each in made] == pytest.approx([0.92, 0.03, 0.49, 0.2], abs=0.05)
+
+
 def rewritten(source, target, header=None, without=None):
     arrays = {name: array for name, array in np.load(source).items() if name != without}
     changed = json.loads(arrays["altext"].tobytes()) | (header or {})
@@ -158,6 +167,13 @@ def test_the_classifier_works_in_a_pipeline_and_in_cross_validation():
     # Labels that have nothing to do with the texts would show any leak between folds.
     chance = np.random.default_rng(0).integers(2, size=300)
     assert 0.35 < cross_val_score(pipeline, TEXTS, chance, cv=2).mean() < 0.65
+
+
+def test_a_classifier_from_a_grid_search_can_be_copied():
+    search = GridSearchCV(TextClassifier(close_read=0), {"window": [10, 100]}, cv=2, error_score="raise")
+    best = search.fit(TEXTS[:40], LABELS[:40]).best_estimator_
+    assert deepcopy(best).predict_proba(UNSEEN).tolist() == best.predict_proba(UNSEEN).tolist()
+    assert best.score(UNSEEN, list(UNSEEN.values())) > 0.9
 
 
 def test_the_classifier_keeps_the_kind_of_its_labels_and_takes_unlabelled_texts():

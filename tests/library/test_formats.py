@@ -178,6 +178,12 @@ def test_two_sheets_of_reviews_need_a_choice(tmp_path):
     assert read(path, sheet="june") == [("Dull", None)]
 
 
+def test_a_folder_of_tables_is_not_taken_for_reviews(tmp_path):
+    write_csv(tmp_path / "a.csv", ROWS)
+    with pytest.raises(AltextError, match=r"Skipped 1: not a text file.* name its file"):
+        read(tmp_path)
+
+
 def test_a_folder_for_each_class_is_mixed_and_no_cell_gives_the_class_away(tmp_path):
     for folder in ("train/pos", "train/neg", "train/unsup", "test/pos", "test/neg"):
         (tmp_path / folder).mkdir(parents=True)
