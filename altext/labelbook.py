@@ -41,6 +41,7 @@ class LabelBook:
         self.drift = DriftDetector()
         self.labels: dict[str, str] = {}
         """The label that stands for each text id."""
+        self.words_taken = 0
         self.last_upheaval = 0
         """The date of the latest drift or new class."""
 
@@ -110,6 +111,10 @@ class LabelBook:
         """The estimate, or a first guess if there is none."""
         return self._tally.accuracy(annotator)
 
+    def compared(self, annotator: str) -> int:
+        """How many of an annotator's texts somebody else has labelled too."""
+        return self._tally.compared[annotator]
+
     def crowd(self) -> Crowd:
         return self._tally.crowd()
 
@@ -161,6 +166,7 @@ class LabelBook:
         self._classes |= dict.fromkeys(new)
 
     def _note(self, key: str, annotator: str, label: str | None, *, retract: bool) -> None:
+        self.words_taken += 1
         others = self._tally.note(key, annotator, label, retract=retract)
         if key in self._texts:
             self._settle(key)

@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from altext.messages import MAX_VOTES, Combine
+
 DEFAULT_MODEL = "intfloat/e5-small-v2"
 MAX_CLASSES = 200
 
@@ -30,6 +32,13 @@ class LearnerSettings(BaseModel):
     """The most queries that may wait for an answer. The learner grows pickier as they pile up."""
     expire_after: float = Field(default=86_400, gt=0, le=1e9)
     """Seconds after which an unanswered query gives up its place."""
+    votes: int = Field(default=1, ge=1, le=MAX_VOTES)
+    """How many annotators are asked about each text, if that many are at work. Each vote spends budget."""
+    max_votes: int = Field(default=3, ge=1, le=MAX_VOTES)
+    """Up to this many are asked where the model or the other votes disagree with a label."""
+    combine: Combine | None = None
+    """How votes become a label. It holds for the whole project from the next query on.
+    By default the project's method stays, and a new project has dawid-skene."""
     stop_when_stable: bool = False
     """Once new labels no longer change the predictions, pay for audits alone until drift is seen."""
     window: int = Field(default=1000, ge=10, le=5000)

@@ -13,10 +13,10 @@ from scipy import sparse
 from altext.annotators.majority import FIRST_ACCURACY, FIRST_VOTES
 from altext.arrays import TINY, Floats, Ints, softmax
 
-MOST_ROUNDS = 30
-SETTLED = 1e-3
+MOST_ROUNDS = 50
+SETTLED = 3e-4
 # What the suggested matrix is worth, in votes on each class.
-SUGGESTED_VOTES = 10.0
+SUGGESTED_VOTES = 30.0
 # Scores that are closer than this are a tie, so that one machine's rounding cannot pick another label.
 TIE = 1e-6
 

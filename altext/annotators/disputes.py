@@ -4,15 +4,18 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from altext.annotators.majority import FIRST_ACCURACY
 from altext.labelbook import LabelBook
 from altext.messages import Query
 from altext.queries import Request
 
 # A label is put to a further vote when the chance that a rival is right is above this.
-DOUBT = 0.25
+DOUBT = 0.2
 # Neither an annotator nor the model is believed beyond these, so a flat contradiction is always checked.
 MOST_ACCURACY = 0.95
 MOST_MODEL_ODDS = 9.0
+# A newcomer is believed no more than the first guess, so that a few lucky votes do not end the checks.
+COMPARED_TO_BE_TRUSTED = 25
 
 
 class Dispute(NamedTuple):
@@ -76,7 +79,8 @@ def _doubt(book: LabelBook, request: Request) -> float:
         return 0.0
     support = dict.fromkeys([label, *rivals], 0.0)
     for annotator, vote in votes.items():
-        accuracy = min(max(book.accuracy_of(annotator), 0.5), MOST_ACCURACY)
+        most = MOST_ACCURACY if book.compared(annotator) >= COMPARED_TO_BE_TRUSTED else FIRST_ACCURACY
+        accuracy = min(max(book.accuracy_of(annotator), 0.5), most)
         support[vote] += math.log(accuracy / (1 - accuracy))
     if predicted and request.confidence > 0:
         for name in support:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 # Until the votes say otherwise, an annotator is taken to be right this often. The guess is worth a few votes.
-FIRST_ACCURACY, FIRST_VOTES = 0.8, 5.0
+FIRST_ACCURACY, FIRST_VOTES = 0.8, 3.0
 
 
 def leaders(votes: Mapping[str, str]) -> list[str]:

@@ -4,6 +4,8 @@ import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from altext.errors import AltextError
+
 ALONE = "oracle"
 
 
@@ -31,7 +33,7 @@ def simulated_annotators(
 ) -> list[NoisyAnnotator]:
     """`noise` and `delay` are each one value for all, one for each, or the two ends of an even spread.
 
-    Without a `count`, the longer list decides. Raises ValueError if a list does not fit.
+    Without a `count`, the longer list decides.
     """
     noises, delays = ([each] if isinstance(each, int | float) else list(each) for each in (noise, delay))
     count = count or max(len(noises), len(delays))
@@ -44,8 +46,9 @@ def _spread(values: list[float], count: int, what: str) -> list[float]:
     if len(values) == count:
         return values
     if count == 1 or len(values) not in (1, 2):
-        raise ValueError(
-            f"the {what} has {len(values)} values for {count} annotator(s); "
-            "give one for all, one for each, or the two ends of an even spread"
+        raise AltextError(
+            f"The {what} has {len(values)} values, but there "
+            f"{'is one annotator' if count == 1 else f'are {count} annotators'}. "
+            "Give one for all, one for each, or the two ends of an even spread."
         )
     return [values[0] + (values[-1] - values[0]) * number / (count - 1) for number in range(count)]

@@ -57,7 +57,7 @@ class Tally:
         self._shared: OrderedDict[str, dict[str, str]] = OrderedDict()
         self._shared_texts = 0
         self._answers: Counter[str] = Counter()
-        self._compared: Counter[str] = Counter()
+        self.compared: Counter[str] = Counter()
         self._agreed: Counter[str] = Counter()
         self._agreement = Agreement()
         self._fit: Fit | None = None
@@ -107,7 +107,7 @@ class Tally:
         if self._crowd is None:
             accuracy = self._fit.accuracy if self._fit else {}
             annotators = [
-                Annotator(name, answers, self._compared[name], accuracy.get(name))
+                Annotator(name, answers, self.compared[name], accuracy.get(name))
                 for name, answers in self._answers.most_common()
                 if answers
             ]
@@ -123,7 +123,7 @@ class Tally:
             self._shared_texts += times
             counts = self._agreement.count(labels, times)
             for name, label in votes.items():
-                self._compared[name] += times
+                self.compared[name] += times
                 self._agreed[name] += times * (counts[label] > 1)
 
     def _weigh(self, votes: dict[str, str]) -> str:

@@ -12,6 +12,7 @@ from altext.stream.auditing import AuditSchedule
 from altext.stream.backlog import queue_pace
 from altext.stream.ledger import Ledger
 from altext.stream.strategies import Candidates, eagerness, strategy_for
+from altext.stream.voting import Voting
 from altext.text.identity import text_id
 
 # This share of the credit is saved for the next drift, up to a limit, once the last one is some labels past.
@@ -33,6 +34,7 @@ class Asker:
         self._settings = settings
         self._book = book
         self._strategy = strategy_for(settings)
+        self.voting = Voting(settings, book)
         self._audits = AuditSchedule(settings, book, rng)
         self._last_change = 0
 
@@ -45,7 +47,14 @@ class Asker:
     ) -> list[Choice]:
         """Each review earns credit for its own ledger, and only that ledger can pay for its label."""
         settings, book, strategy, audits = self._settings, self._book, self._strategy, self._audits
-        budget, pending = settings.budget, len(book.queries.pending)
+        # A pool job's queries are outside the stream's limits.
+        budget, pending = (
+            settings.budget,
+            sum(each.reason != "pool" for each in book.queries.pending.values()),
+        )
+        voting = self.voting
+        voting.plan(len(texts))
+        votes = voting.at_first
         warm_up = settings.warm_up - max(book.queries.count, len(book.labels))
         calm = book.queries.count - max(book.last_upheaval, self._last_change) - RECOVERY_LABELS
         # The strategy weighs all partitions' credit together; else each would hoard its own.
@@ -53,13 +62,15 @@ class Asker:
         spare -= min(MOST_SAVED, SAVED_SHARE * max(calm, 0))
         pace = queue_pace(pending, settings.max_pending)
         strategy.consider(candidates, recovering=calm < 0 < book.drifts)
-        audit_at = audits.plan(len(texts), pace, candidates.probabilities.shape[1])
+        audit_at = audits.plan(len(texts), pace / votes, candidates.probabilities.shape[1])
 
         choices: dict[str, Choice] = {}
         for row, (ledger, blank) in enumerate(zip(ledgers, candidates.blank.tolist(), strict=True)):
             ledger.earn(budget)
             spare += budget
-            wanted = not audits_only and strategy.wants(row, pace * eagerness(spare))
+            if row >= voting.due_at:
+                spare -= voting.pay(row, ledger)
+            wanted = not audits_only and strategy.wants(row, pace * eagerness(spare / votes) / votes)
             reason: Reason
             if len(choices) < warm_up:
                 reason = "warm-up"
@@ -69,13 +80,17 @@ class Asker:
                 reason = "strategy"
             else:
                 continue
-            if blank or ledger.credit < 1 or pending + len(choices) >= settings.max_pending:
+            if blank or ledger.credit < votes or pending + len(choices) >= settings.max_pending:
                 continue
-            if (digest := text_id(texts[row])) in choices or not book.may_ask(digest) or not ledger.spend():
+            if (
+                (digest := text_id(texts[row])) in choices
+                or not book.may_ask(digest)
+                or not ledger.spend(votes)
+            ):
                 continue
             priority = strategy.granted(row) if reason == "strategy" else 1.0
             choices[digest] = Choice(row, digest, reason, priority, audits.weight if reason == "audit" else 1)
-            spare -= 1
+            spare -= votes
             pace = queue_pace(pending + len(choices), settings.max_pending)
             if reason == "audit":
                 audit_at = audits.taken(row)

@@ -52,6 +52,8 @@ class Decisions:
     labels: list[str | None]
     asks: list[Ask]
     read_closely: Mask
+    further: Sequence[tuple[int, Query]] = ()
+    """Requests for another vote on earlier texts, each with the row whose ledger paid."""
 
 
 class Learner:
@@ -77,6 +79,7 @@ class Learner:
         self._feedback = Feedback()
         trust = self._feedback.trust
         self._asker = Asker(settings, self.book, for_asking)
+        self.voting = self._asker.voting
         self._reading = CloseReading(self._close_reader, trust, settings.window, for_reading)
         self._trainer = Trainer(settings, self._skim_reader.features, self._read_names(), trust, for_training)
 
@@ -146,7 +149,7 @@ class Learner:
             fresh[row] = False
         self._learn_unlabelled(batch, fresh, opinions)
         self.reviews_seen += len(texts)
-        return Decisions(self.classes, probabilities, labels, asks, read)
+        return Decisions(self.classes, probabilities, labels, asks, read, self.voting.ask(now))
 
     def teach(self, answers: Iterable[tuple[str, str | None]]) -> None:
         """Learn (text, label) pairs. The latest for a text stands, and None withdraws its label."""
@@ -260,6 +263,8 @@ class Learner:
             expires=now + self.settings.expire_after,
             weight=choice.weight,
             drifts=self._trainer.era,
+            votes=self.voting.at_first,
+            combine=self.settings.combine,
         )
         self.book.add_query(query, logged=False)
         return query

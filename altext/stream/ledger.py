@@ -24,9 +24,9 @@ class Ledger:
     def earn(self, budget: float, reviews: int = 1) -> None:
         self.units += int(budget * UNITS_PER_LABEL) * reviews
 
-    def spend(self) -> bool:
-        """Pay for one label, or return False if the credit does not cover it."""
-        if self.units < UNITS_PER_LABEL:
+    def spend(self, labels: int = 1) -> bool:
+        """Pay for these labels, or return False if the credit does not cover them all."""
+        if self.units < labels * UNITS_PER_LABEL:
             return False
-        self.units -= UNITS_PER_LABEL
+        self.units -= labels * UNITS_PER_LABEL
         return True

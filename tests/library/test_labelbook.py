@@ -109,3 +109,62 @@ def test_a_learner_that_follows_the_log_agrees_with_one_that_reads_it_afterwards
         (later.add_query if isinstance(message, Query) else later.add_label)(message)
     assert {text: label for text, label in taught.items() if label} == dict(later.take_changes())
     assert live.pending == later.pending
+
+
+def test_labels_and_predictions_of_an_old_class_count_as_the_new_one():
+    book = LabelBook(["good", "bad"], renamed={"awful": "poor", "poor": "bad", "meh": "bad"})
+    odds = {"good": 0.25, "awful": 0.5, "meh": 0.25}
+    book.add_query(
+        query("Dull").model_copy(update={"reason": "audit", "label": "awful", "probabilities": odds})
+    )
+    for annotator, label in [("a", "awful"), ("b", "meh"), ("c", "good")]:
+        book.add_label(Label(id=DULL, annotator=annotator, label=label))
+    book.add_answers([("Slow", "poor")])
+    assert book.take_changes() == [("Dull", "bad"), ("Slow", "bad")]
+    assert book.votes(DULL) == {"a": "bad", "b": "bad", "c": "good"}
+    assert (book.accuracy().accuracy, book.queries.standing[DULL].confidence) == (1, 0.75)
+
+
+def test_a_class_can_get_its_old_name_back():
+    book = LabelBook(["good", "bad"], renamed={"bad": "poor", "poor": "bad"})
+    book.add_answers([("Dull", "bad"), ("Slow", "poor")])
+    assert set(book.labels.values()) == {"bad"}
+
+
+def further(votes, **keys):
+    return query("Dull").model_copy(update={"reason": "vote", "votes": votes, **keys})
+
+
+def test_a_query_for_several_votes_stays_open_to_those_who_have_not_spoken():
+    book = LabelBook()
+    book.add_query(query("Dull").model_copy(update={"votes": 3}))
+    wanted = []
+    for word in [{"label": "bad"}, {"label": "good"}, {"annotator": "b", "skip": True}]:
+        book.add_label(Label(id=DULL, **{"annotator": "a"} | word))
+        wanted.append([name for name in "abc" if book.wants_vote_from(DULL, name)])
+    assert wanted == [["b", "c"], ["b", "c"], ["c"]]
+    assert (book.pending, book.queue_for("a"), len(book.queue_for("c"))) == (set(), [], 1)
+    book.add_label(Label(id=DULL, annotator="c", label="good"))
+    assert not book.wants_vote_from(DULL, "d")
+    assert book.words(DULL) == {"a": "good", "b": None, "c": "good"}
+
+
+def test_a_further_vote_reopens_a_query_once_and_until_it_expires(book):
+    book.add_label(Label(id=DULL, annotator="a", label="bad"))
+    book.add_query(further(2, expires=10))
+    book.add_query(further(2, expires=99))
+    book.queries.expire(9)
+    assert (book.queries.count, book.wants_vote_from(DULL, "b")) == (1, True)
+    book.queries.expire(10)
+    assert (book.queries.open(), book.queries.expired, book.labels) == ([], set(), {DULL: "bad"})
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_further_vote_is_forgotten_unless_it_reached_the_log(book, committed):
+    book.add_label(Label(id=DULL, annotator="a", label="bad"))
+    book.add_query(further(2), logged=False)
+    if committed:
+        book.add_query(further(2))
+    book.queries.drop_unlogged()
+    assert book.wants_vote_from(DULL, "b") == committed
+    assert book.queries.standing[DULL].votes == 1 + committed
