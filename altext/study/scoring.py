@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, SerializerFunctionWrapHandler, model_serializer
 
 
 class Report(BaseModel):
@@ -11,11 +12,20 @@ class Report(BaseModel):
 
     reviews: int
     labels: int
+    votes: int = 0
+    """The answers behind the labels. It is shown only where some text has several."""
     accuracy: float | None
     final_accuracy: float | None
     macro_f1: float | None
     close_read: float
     reviews_per_cpu_second: float
+
+    @model_serializer(mode="wrap")
+    def _without_needless_votes(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        figures: dict[str, Any] = serialize(self)
+        if self.votes <= self.labels:
+            figures.pop("votes", None)
+        return figures
 
 
 class Scoreboard:

@@ -85,6 +85,7 @@ def simulate(
     return Report(
         reviews=reviews,
         labels=labels,
+        votes=labels,
         accuracy=scoreboard.accuracy,
         final_accuracy=scoreboard.final_accuracy,
         macro_f1=scoreboard.macro_f1,

@@ -23,6 +23,10 @@ class OracleOptions(TeamOptions):
     delay: float = Field(default=0, ge=0, le=A_YEAR)
     """Seconds that the simulated oracle takes to answer."""
 
+    @property
+    def answers_are_delayed(self) -> bool:
+        return bool(self.delay)
+
 
 class SimulationOptions(TeamOptions):
     reviews_per_day: float | None = Field(default=None, ge=1)
