@@ -3,6 +3,7 @@ FROM python:3.11.11-slim-bookworm
 WORKDIR /build
 COPY LICENSE README.md pyproject.toml requirements.lock ./
 COPY altext altext
+COPY configs/studies configs/studies
 COPY services/altext_services services/altext_services
 RUN pip install --no-cache-dir --constraint requirements.lock ".[demo]"
 

@@ -37,12 +37,6 @@ def beat(trouble: str | None = None) -> None:
         service.trouble, service.silence = trouble, Timer(HUNG_SECONDS)
 
 
-def committed() -> None:
-    """A service that never beats, as the producer does not, is ready while its commits succeed."""
-    if (service := _services.get(threading.get_ident())) and not service.silence:
-        service.trouble = None
-
-
 def interrupted(cause: Exception) -> None:
     if service := _services.get(threading.get_ident()):
         service.trouble = f"was interrupted: {cause}"

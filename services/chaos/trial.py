@@ -108,7 +108,7 @@ class Trial(ExitStack):
         rng = self._rng
         victim = rng.choice([self._producer, self._oracle, rng.choice(self._learners)])
         at_start = rng.random() < SHARE_OF_FAULTS_AT_START
-        self._wait(lambda: not victim.frozen if at_start else victim.is_ready(), f"the {victim.name}")
+        self._wait(lambda: not victim.frozen if at_start else self._is_at_work(victim), f"the {victim.name}")
         moment = time.monotonic() + rng.uniform(0, 1.5)
         self._wait(lambda: time.monotonic() > moment, "the moment")
         kind = rng.choices(["SIGKILL", "SIGSTOP", "SIGTERM"], [5, 4, victim in self._learners[1:]])[0]
@@ -118,6 +118,12 @@ class Trial(ExitStack):
             victim.kill() if kind == "SIGKILL" else victim.stop()
             self._start(victim)
         return f"{kind} to {victim.name.split('-')[0]}"
+
+    def _is_at_work(self, service: Service) -> bool:
+        """On a slow machine, a learner that was struck once ready would never get as far as a commit."""
+        return service.is_ready() and (
+            service not in self._learners or bool(service.metric("altext_reviews_total"))
+        )
 
     def _wait_for_the_end(self) -> None:
         def ended() -> bool:

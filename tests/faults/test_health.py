@@ -1,7 +1,7 @@
 """/healthz and /readyz. The Compose test reads them while a broker is down."""
 
 from altext_services import health
-from altext_services.bus.contract import BusError, Transaction
+from altext_services.bus.contract import BusError
 from altext_services.metrics import serving_metrics
 from altext_services.options import MetricsOptions
 from local_kafka.broker import free_port
@@ -28,14 +28,3 @@ def test_the_pages_follow_a_service_through_its_life(monkeypatch):
             health.beat()
             assert pages() == (503, 503, "The learner has done nothing for 0 seconds.")
         assert pages()[:2] == (200, 503)
-
-
-def test_a_commit_makes_the_producer_ready_but_not_a_learner_that_is_still_starting(sqlite_project):
-    transaction = Transaction(sqlite_project.writer("a"), [], b"")
-    with health.watching("producer"):
-        sqlite_project.bus.commit(transaction)
-        assert health.unready() == []
-    with health.watching("learner"):
-        health.beat("is rebuilding its model")
-        sqlite_project.bus.commit(transaction)
-        assert health.unready() == ["The learner is rebuilding its model."]

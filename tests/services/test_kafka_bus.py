@@ -99,10 +99,12 @@ def test_a_topic_that_was_made_anew_is_not_read_from_the_old_position(kafka_proj
         kafka_project.reader(Topic.REVIEWS, {0: 500})
 
 
-def test_learners_share_the_partitions_and_take_over_from_one_that_leaves(kafka_project):
+def test_learners_share_the_partitions_and_take_over_from_one_that_leaves(kafka_project, admin):
     with closing(kafka_project.bus.join()) as first:
         eventually(first.assigned)
         with closing(kafka_project.bus.join()) as second:
             eventually(lambda: len(first.assigned() or ()) == len(second.assigned() or ()) == 2)
             assert first.assigned() | second.assigned() == {0, 1, 2, 3}
         eventually(lambda: first.assigned() == {0, 1, 2, 3})
+        admin.create_partitions({kafka_project.bus.full_name("reviews"): 5})
+        eventually(lambda: first.assigned() == {0, 1, 2, 3, 4})

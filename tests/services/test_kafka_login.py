@@ -138,6 +138,12 @@ def test_a_failed_login_names_its_cause_and_no_secret(secure, listener, login, c
     assert PASSWORD not in str(refusal.value)
 
 
+def test_a_certificate_for_another_name_is_not_trusted(secure):
+    bus = secure.buses["SASL_SSL"].replace("127.0.0.1", "localhost")
+    with pytest.raises(AltextError, match=r"not trusted.*Hostname mismatch"):
+        open_bus(BusOptions(bus=bus, broker_wait=0, **as_ann(secure)), threading.Event())
+
+
 def test_a_password_in_the_wrong_place_is_not_repeated(altext, tmp_path):
     (tmp_path / "list.yaml").write_text(f"kafka_password: [{PASSWORD}]")
     for mistake in (

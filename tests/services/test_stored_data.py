@@ -45,6 +45,15 @@ def test_a_log_of_format_1_opens_and_goes_on(altext, tmp_path):
     assert [each["label"] for each in predictions[16:]] == [each["label"] for each in truth[16:]]
 
 
+def test_another_file_under_the_same_name_gets_ids_of_its_own(altext, sqlite_project, tmp_path):
+    rows = labelled_reviews(5)
+    # The second differs only in its last row, and the third is the first again.
+    for last in ("Fine", "Dull", "Fine"):
+        altext.run("produce", write_csv(tmp_path / "a.csv", [*rows, (last, "good")]), *sqlite_project.flags)
+    ids = [review["id"] for review in sqlite_project.read("reviews")]
+    assert len(set(ids)) == len(ids) == 12
+
+
 def test_a_copy_made_while_the_log_is_in_use_is_a_whole_project(altext, sqlite_project, tmp_path):
     sqlite_project.write("labels", {"text": "Fine", "label": "good"})
     (command,) = re.findall(r"^python -c '(.*VACUUM INTO.*)'$", RELIABILITY.read_text(), re.MULTILINE)

@@ -9,7 +9,6 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, Protocol
 
-from altext_services import health
 from altext_services.bus.foreign import ForeignInput
 
 
@@ -194,13 +193,9 @@ class Bus(ABC):
     def writer(self, name: str) -> Writer:
         """Fence every earlier writer of this name. Only then is its checkpoint final, so read it next."""
 
+    @abstractmethod
     def commit(self, *transactions: Transaction) -> None:
         """Store transactions of different writers durably. After an error, any may have been stored."""
-        self._commit(transactions)
-        health.committed()
-
-    @abstractmethod
-    def _commit(self, transactions: Sequence[Transaction]) -> None: ...
 
     @abstractmethod
     def checkpoints(self, *, wait: bool = True) -> dict[str, bytes]:

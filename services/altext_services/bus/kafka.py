@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from concurrent import futures
 from functools import cached_property, partial
 from typing import cast
@@ -92,7 +92,7 @@ class KafkaBus(Bus):
     def writer(self, name: str) -> KafkaWriter:
         return KafkaWriter(self._client, self.project, name)
 
-    def _commit(self, transactions: Sequence[Transaction]) -> None:
+    def commit(self, *transactions: Transaction) -> None:
         started = time.monotonic()
         if (
             any(each.topic is Topic.REVIEWS for _, records, _ in transactions for each in records)

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -145,7 +145,7 @@ class SqliteBus(Bus):
         with self._errors():
             return int(self._db.execute(query, (self.project, name)).fetchone()[0])
 
-    def _commit(self, transactions: Sequence[Transaction]) -> None:
+    def commit(self, *transactions: Transaction) -> None:
         with self._writing():
             values: dict[tuple[Topic, int], list[bytes]] = {}
             for writer, records, checkpoint in transactions:
