@@ -30,4 +30,5 @@ class ScoreColumns(ParzenEstimator):
         return float(SCORE_WEIGHT / len(self.classes_) ** 0.5)
 
     def _scores(self, rows: ArrayLike) -> Floats:
-        return np.asarray(rows)[:, : len(self.classes_)] / self._factor
+        scores: Floats = np.asarray(rows)[:, : len(self.classes_)] / self._factor
+        return scores

@@ -5,6 +5,7 @@ no part in it: reading a shortlist closely costs more than skimming the pool, an
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -68,27 +69,30 @@ class Selector:
     @on_one_thread
     def shortlist(
         self, predictor: Predictor, book: LabelBook, reviews: Iterable[Candidate], size: int
-    ) -> Shortlist:
+    ) -> list[Entry]:
         """The long part of `pick`: one pass over the pool."""
         classifier, strategy, rng = predictor.frozen.classifier, self.strategy, self._rng(book)
         if _is_untouched(book) or strategy.screen(np.full((1, 2), 0.5)) is None:
             classifier = None
-        distinct = strategy.avoids_near_duplicates
-        shortlist = Shortlist(max(SHORTLIST, 2 * size), lambda key: is_new(book, key), distinct=distinct)
+        room, distinct = max(SHORTLIST, 2 * size), strategy.avoids_near_duplicates
+        best, sample = (Shortlist(room, partial(is_new, book), distinct=distinct) for _ in range(2))
         for part in in_parts(reviews):
             scores = None
             if classifier:
                 batch, _ = self._reader.read([review.text for review in part])
                 scores = strategy.screen(classifier.parzen.probabilities(classifier.skim(batch)[1]))
-            shortlist.offer(part, rng.random(len(part)) if scores is None else scores)
-        return shortlist
+            if scores is not None:
+                best.offer(part, scores)
+            if scores is None or strategy.needs_sample:
+                sample.offer(part, rng.random(len(part)))
+        return list({entry.key: entry for entry in (*best.entries(), *sample.entries())}.values())
 
     @on_one_thread
     def choose(
-        self, predictor: Predictor, book: LabelBook, shortlist: Shortlist, size: int, now: float
+        self, predictor: Predictor, book: LabelBook, shortlist: Sequence[Entry], size: int, now: float
     ) -> list[Query]:
         """The short part of `pick`. The book may have grown since the shortlist was made."""
-        entries, frozen = shortlist.entries(), predictor.frozen
+        entries, frozen = [entry for entry in shortlist if is_new(book, entry.key)], predictor.frozen
         if (size := min(size, len(entries))) <= 0:
             return []
         pool = self._pool(entries, book, frozen.classes, frozen.classifier)

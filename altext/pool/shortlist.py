@@ -59,9 +59,9 @@ class Shortlist:
             self._cut()
 
     def entries(self) -> list[Entry]:
-        """Best first, and only those that are still wanted."""
+        """Best first."""
         self._cut()
-        return [entry for entry in self._entries if self._wanted(entry.key)]
+        return self._entries
 
     def _cut(self) -> None:
         entries, settled = self._entries, len(self._sketches)

@@ -1,1 +1,1 @@
-from tests.learner.conftest import model, vectors  # noqa: F401
+from tests.learner.conftest import model  # noqa: F401

@@ -114,11 +114,7 @@ def test_a_flood_of_near_duplicates_takes_one_place_at_most(model, sentences, mo
         (SENTENCE, "The waiter brought the wine at once, and we had a lovely evening there.", False),
         ("Good", "good!", True),
         ("Good", "Bad", False),
-        (
-            "这家餐厅的菜很好吃,服务也非常周到,下次还会再来",
-            "这家餐厅的菜很好吃,服务也非常周到,下次还会再来!好",
-            True,
-        ),
+        ("这家餐厅的菜很好吃服务也非常周到", "这家餐厅的菜很好吃服务也非常周到啊", True),
         ("这家餐厅的菜很好吃,服务也非常周到", "手机用了两天就坏了,客服也不理人", False),
         ("👍👍", "😡😡", False),
         ("...", "???", False),

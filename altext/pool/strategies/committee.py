@@ -1,6 +1,7 @@
 """Query by committee: ask where several classifiers disagree."""
 
 import pkgutil
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -57,7 +58,10 @@ class VoteEntropy(Ranking):
             if (neighbours := fitted.get_params().get("n_neighbors", 0)) and neighbours > len(sample):
                 fitted.set_params(n_neighbors=len(sample))
             try:
-                fitted.fit(readable_by(fitted, pool.features[sample]), pool.labels[sample])
+                with warnings.catch_warnings():
+                    # Among few labels and many classes, scikit-learn suspects a regression.
+                    warnings.filterwarnings("ignore", "The number of unique classes")
+                    fitted.fit(readable_by(fitted, pool.features[sample]), pool.labels[sample])
                 opinions.append(probabilities_of(fitted, rows, pool.classes))
             except (TypeError, ValueError) as error:
                 raise AltextError(f"The committee's {type(member).__name__} has failed: {error}") from error

@@ -12,6 +12,8 @@ class PoolStrategy(ABC):
     """Keep one for all the rounds over a pool. The same seed and pools give the same batches."""
 
     avoids_near_duplicates = False
+    needs_sample = True
+    """Whether a large pool's shortlist must hold a random sample too, since `screen` is only a hint."""
 
     def __init__(self, random_state: int | None = None) -> None:
         self.rng = np.random.default_rng(random_state)
@@ -27,7 +29,7 @@ class PoolStrategy(ABC):
         """Rows of the pool, which has at least `size` candidates. Random ones make up any shortfall."""
 
     def screen(self, probabilities: Floats) -> Floats | None:
-        """A quick score, by which a large pool is cut to a shortlist. With None, a random sample is."""
+        """A quick score, by which a large pool is cut to a shortlist. None leaves only the sample."""
         return 1 - margins(probabilities)
 
     def _seed(self) -> int:

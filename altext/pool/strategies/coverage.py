@@ -23,6 +23,7 @@ class DoubtAndCoverage(PoolStrategy):
     """
 
     avoids_near_duplicates = True
+    needs_sample = False
 
     def __init__(self, coverage: float = 1.0, random_state: int | None = None) -> None:
         """`coverage` is the power to which the fall in variance is raised."""

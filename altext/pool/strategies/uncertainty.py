@@ -17,6 +17,7 @@ ROWS_AT_ONCE = 2000
 
 class LeastConfidence(Ranking):
     method = "least_confident"
+    needs_sample = False
 
     def utilities(self, pool: Pool, rows: Matrix) -> Floats:
         strategy, opinion = (

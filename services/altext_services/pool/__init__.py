@@ -1,0 +1,1 @@
+"""The pool job: a batch consumer of `reviews` that writes to `queries`."""

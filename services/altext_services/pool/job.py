@@ -1,0 +1,187 @@
+"""A round: rebuild the model, read the pool, commit one batch, and wait for its answers."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from itertools import accumulate
+
+from pydantic import BaseModel
+
+from altext.annotators.disputes import disputes
+from altext.errors import AltextError
+from altext.labelbook import LabelBook
+from altext.messages import Query
+from altext.pool.ending import Ending
+from altext.pool.fitter import Fitter
+from altext.pool.selector import Selector, is_new
+from altext.text.close import VectorCache
+from altext.text.model import TextModel
+from altext_services import health
+from altext_services.bus.contract import Bus, BusError, Fenced, Outgoing, Topic, Transaction
+from altext_services.checkpoints import Checkpoint, Checkpoints
+from altext_services.label_feed import LabelFeed
+from altext_services.learner.classes import settle_classes
+from altext_services.lifecycle import keep_trying
+from altext_services.options import Settings
+from altext_services.pool.reviews import Progress, Reviews
+from altext_services.timer import Timer
+
+log = logging.getLogger(__name__)
+
+POOL = "pool"
+POLL_SECONDS = 0.1
+# A batch is one transaction, and Kafka gives that ten seconds.
+MOST_BATCH_BYTES = 20_000_000
+
+
+class PoolReport(BaseModel):
+    reviews: int = 0
+    """In the pool, asked about or not."""
+    rounds: int = 0
+    queries: int = 0
+    further_votes: int = 0
+    labels: int = 0
+    """That the project held at the end."""
+    stopped: str = "rounds"
+    """rounds, dry, idle, or the name of a stopping rule."""
+
+
+class PoolJob:
+    def __init__(
+        self,
+        bus: Bus,
+        model: TextModel,
+        settings: Settings,
+        stop: threading.Event,
+        vectors: VectorCache | None = None,
+        progress: Progress = lambda step, done, total: None,
+    ) -> None:
+        self._bus, self._settings, self._stop = bus, settings, stop
+        self._reviews = Reviews(bus, progress)
+        strategy = settings.pool_strategy, settings.pool_strategy_settings
+        self._selector = Selector(model, *strategy, first=settings.first_batch, seed=settings.seed)
+        self._fitter = Fitter(self._selector.model, vectors)
+        self._ending = Ending(settings.stop_when, settings.seed)
+        self._rounds = settings.rounds or (None if settings.stop_when else 1)
+        self._report = PoolReport()
+        self._in_doubt: list[Query] = []
+        self._awaited: set[str] = set()
+
+    def run(self) -> PoolReport:
+        keep_trying("pool job", self._serve, self._stop)
+        return self._report
+
+    def _serve(self) -> None:
+        if self._in_doubt:
+            self._settle_doubt()
+        while self._report.rounds != self._rounds and not self._stop.is_set():
+            classes = self._classes()
+            # A new book for each round, since a new learner must be told every label.
+            with closing(LabelFeed(self._bus, classes)) as feed:
+                feed.catch_up()
+                feed.book.queries.expire(time.time())
+                stopped: str | None = "labels"
+                if self._ending.room(feed.book):
+                    stopped = self._await_answers(feed) or self._ask(feed, classes)
+                self._report.labels = len(feed.book.labels)
+            if stopped:
+                self._report.stopped = stopped
+                return
+
+    def _classes(self) -> tuple[str, ...]:
+        """A job may name the classes of a project that has none. It never changes those of a live learner."""
+        checkpoints = Checkpoints(self._bus)
+        if not (stored := checkpoints.classes):
+            return settle_classes(self._bus, checkpoints, self._settings)
+        if not self._report.rounds and set(self._settings.classes) - set(stored):
+            raise AltextError(
+                f"The project {self._bus.project!r} already has the classes {', '.join(stored)}. "
+                "Leave --classes out, or change them with altext learn."
+            )
+        return stored
+
+    def _await_answers(self, feed: LabelFeed) -> str | None:
+        idle, reminder = Timer(self._settings.exit_when_idle), Timer(60)
+        while unanswered := (self._awaited & feed.book.pending) - feed.misanswered:
+            health.beat()
+            if self._stop.is_set() or idle.expired:
+                return "idle"
+            if feed.follow(POLL_SECONDS) and not unanswered <= feed.book.pending:
+                idle.reset()
+            if reminder.lap():
+                log.info("Still waiting for %d answers", len(unanswered))
+        return None
+
+    def _ask(self, feed: LabelFeed, classes: tuple[str, ...]) -> str | None:
+        """Write one batch, or say why there is none."""
+        settings, selector, book = self._settings, self._selector, feed.book
+        described = {name: words for name, words in settings.class_descriptions.items() if name in classes}
+        shaping = {
+            "classes": classes,
+            "class_descriptions": described,
+            "close_read": settings.fixed_share or 0,
+        }
+        predictor = self._fitter.fit(settings.for_learner(**shaping), book, self._reviews.latest())
+        if rule := self._ending.reached(predictor, book, self._reviews):
+            return rule
+        shortlist = selector.shortlist(predictor, book, self._reviews, settings.batch)
+        self._report.reviews = self._reviews.count
+        # Other pool jobs are fenced from here on, so the log then shows all that they will have asked.
+        with closing(self._bus.writer(POOL)) as writer:
+            feed.catch_up()
+            answers = min(settings.batch * settings.votes, self._ending.room(book))
+            if not answers:
+                return "labels"
+            batch = self._further_votes(book)[: int(answers)]
+            size, odd = divmod(int(answers) - len(batch), settings.votes)
+            picked = selector.choose(predictor, book, shortlist, size + bool(odd), time.time())
+            asking = {"votes": settings.votes, "combine": settings.combine}
+            batch += [query.model_copy(update=asking) for query in picked]
+            if odd and len(picked) > size:
+                batch[-1].votes = odd
+            if not batch:
+                return "dry"
+            # A live learner has gone on asking meanwhile.
+            feed.catch_up()
+            batch = [query for query in batch if query.reason == "vote" or is_new(book, query.id)]
+            records = _within_one_transaction([query.encode() for query in batch])
+            self._in_doubt = batch[: len(records)]
+            try:
+                self._bus.commit(Transaction(writer, records, Checkpoint().encode()))
+            except Fenced:
+                raise BusError("another pool job was writing its batch") from None
+        self._count_batch()
+        return None
+
+    def _further_votes(self, book: LabelBook) -> list[Query]:
+        settings, now = self._settings, time.time()
+        own = (request for request in book.queries.standing.values() if request.reason == "pool")
+        found = disputes(book, own, settings.votes, settings.max_votes)
+        return [dispute.query(book, now, now + settings.expire_after) for dispute in found]
+
+    def _settle_doubt(self) -> None:
+        """A commit that failed may have been stored all the same, and must then not be paid for twice."""
+        self._bus.writer(POOL).close()
+        written = {record.value for record in self._bus.records(Topic.QUERIES)}
+        if self._in_doubt[0].encode() in written:
+            self._count_batch()
+        self._in_doubt = []
+
+    def _count_batch(self) -> None:
+        batch, self._in_doubt, report = self._in_doubt, [], self._report
+        if not batch:
+            return
+        self._awaited = {query.id for query in batch if query.reason == "pool"}
+        report.rounds += 1
+        report.queries += len(self._awaited)
+        report.further_votes += len(batch) - len(self._awaited)
+        log.info("Round %d: asked about %d of %d reviews", report.rounds, len(self._awaited), report.reviews)
+
+
+def _within_one_transaction(values: Sequence[bytes]) -> list[Outgoing]:
+    fitting = sum(size <= MOST_BATCH_BYTES for size in accumulate(map(len, values)))
+    if fitting < len(values):
+        log.warning("Only %d of these %d long reviews fit in one batch", fitting, len(values))
+    return [Outgoing(Topic.QUERIES, 0, value) for value in values[:fitting]]

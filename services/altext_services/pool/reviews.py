@@ -1,0 +1,47 @@
+"""The pool, which is every review that the bus holds."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from altext.messages import BadRecord, Review
+from altext.pool.shortlist import Offer
+from altext.stream.learner import HORIZON
+from altext_services.bus.contract import Bus, Topic
+from altext_services.reading import readable
+
+Progress = Callable[[str, int, int], None]
+REPORT_EVERY = 1000
+MOST_RECALLED_CHARACTERS = 50_000_000
+
+
+class Reviews:
+    """Reads the topic from its start each time. Bad records are the learner's to reject."""
+
+    def __init__(self, bus: Bus, progress: Progress) -> None:
+        self._bus, self._progress = bus, progress
+        self.count = 0
+        """How many the last reading found."""
+
+    def __iter__(self) -> Iterator[Offer]:
+        total, self.count = sum(self._bus.ends(Topic.REVIEWS).values()), 0
+        for number, record in enumerate(self._bus.records(Topic.REVIEWS)):
+            if not number % REPORT_EVERY:
+                self._progress("Reading the pool", number, total)
+            with suppress(BadRecord):
+                review = Review.decode(record.value)
+                self.count += 1
+                yield Offer(review.id or f"{record.partition}-{record.offset}", review.text)
+
+    def latest(self) -> list[str]:
+        """Those that a model is rebuilt from. Unlike a learner's, they need not have been predicted yet."""
+        ends = self._bus.ends(Topic.REVIEWS)
+        start = {number: max(0, end - HORIZON // len(ends)) for number, end in ends.items()}
+        texts: deque[str] = deque()
+        characters = 0
+        for review in readable(self._bus.records(Topic.REVIEWS, start), Review):
+            texts.append(review.text)
+            characters += len(review.text)
+            while characters > MOST_RECALLED_CHARACTERS:
+                characters -= len(texts.popleft())
+        return list(texts)
