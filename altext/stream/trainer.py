@@ -11,12 +11,12 @@ from altext.stream.archive import Archive
 from altext.stream.bayes import SelfTaughtBayes
 from altext.stream.classifier import Classifier
 from altext.stream.corpus import HORIZON, Corpus
-from altext.stream.fitting import Evidence, Names, Reading, fit_classifier
+from altext.stream.fitting import TYPICAL_REVIEWS, Evidence, Names, Reading, fit_classifier
 from altext.stream.novelty import Novelty
 from altext.stream.retrial import Retrial
 from altext.stream.subject import Lean
 from altext.stream.trust import Trust
-from altext.stream.window import Example, Window
+from altext.stream.window import Example, Window, skimmed
 from altext.text.skim import Skimmed
 
 # A refit is cubic in the window, so it waits until this share of what it rests on is new.
@@ -147,6 +147,9 @@ class Trainer:
         if not (self._due() or (eager and self._new_labels)):
             return False
         older, window = self.window.split()
+        if window and self.corpus.distinct < TYPICAL_REVIEWS:
+            # Scores are centred on the stream. Until there is one, seed labels stand in, in a mixed order.
+            self.corpus.observe(skimmed(sorted(window, key=lambda example: int(example.review.keys[0]))))
         if self.classifier is None or self.classifier.classes != classes:
             self._archive.reset()
         self.corpus.refresh_topics()

@@ -153,3 +153,15 @@ def test_any_order_of_events_gives_valid_probabilities(make, steps, shares, name
             assert decisions.probabilities.shape == (len(texts), len(learner.classes))
             assert (decisions.probabilities >= 0).all()
             assert len(learner.classes) < 2 or np.allclose(decisions.probabilities.sum(axis=1), 1, atol=1e-4)
+
+
+@pytest.mark.parametrize("close_read", [0, 0.25])
+@pytest.mark.parametrize("classes", [(), ("good", "bad", "refund")])
+def test_a_stream_of_one_review_does_not_overrule_the_seed_labels(make, close_read, classes):
+    learner = make(close_read=close_read, classes=classes)
+    learner.teach(
+        labelled_reviews(20) + [(f"Please refund my money for order {n}", "refund") for n in range(10)]
+    )
+    decisions = decide(learner, ["I want my money back"])
+    assert decisions.probabilities[0, learner.classes.index("refund")] > 0.1
+    assert learner.predictor().predict(["Please refund this order"]).labels == ["refund"]
