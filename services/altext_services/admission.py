@@ -23,7 +23,9 @@ def admit(
     """`fixed` is the list of classes that this command was given, if any."""
 
     def work() -> None:
-        listed = fixed or Checkpoints(bus).classes
+        scheme = Checkpoints(bus).scheme
+        # A former name still counts, as its successor.
+        listed = fixed or (scheme.classes and (*scheme.classes, *scheme.renamed))
         known = listed or _classes_in_use(bus)
         source.spell_like(known)
         source.check_classes(listed, origin := f"the class list of the project {bus.project!r}")

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from altext.errors import AltextError
 from altext.messages import explain
 from altext_services.bus.contract import Bus, BusError, Fenced, Transaction
+from altext_services.scheme import Scheme
 
 FORMAT = 1
 PROJECT = "project"
@@ -22,8 +23,8 @@ class Checkpoint(BaseModel):
         return self.model_dump_json().encode()
 
 
-class ProjectCheckpoint(Checkpoint):
-    classes: tuple[str, ...] = ()
+class ProjectCheckpoint(Scheme, Checkpoint):
+    pass
 
 
 class ProducerCheckpoint(Checkpoint):
@@ -53,8 +54,8 @@ Kind = TypeVar("Kind", bound=Checkpoint)
 class Checkpoints:
     """All of a project's checkpoints, as they stood when they were read."""
 
-    def __init__(self, bus: Bus) -> None:
-        self._stored = bus.checkpoints()
+    def __init__(self, bus: Bus, *, wait: bool = True) -> None:
+        self._stored = bus.checkpoints(wait=wait)
         for name in self._stored:
             if (found := self.get(name, Checkpoint).format) > FORMAT:
                 raise AltextError(
@@ -83,20 +84,20 @@ class Checkpoints:
         return sum(place.records for place in self._partitions())
 
     @property
+    def scheme(self) -> Scheme:
+        return self.get(PROJECT, ProjectCheckpoint)
+
+    @property
     def classes(self) -> tuple[str, ...]:
-        return self.get(PROJECT, ProjectCheckpoint).classes
+        return self.scheme.classes
 
 
 def partition_writer(number: int) -> str:
     return f"learner-{number}"
 
 
-def store_classes(bus: Bus, classes: tuple[str, ...]) -> None:
-    amend(
-        bus,
-        PROJECT,
-        lambda stored: stored.get(PROJECT, ProjectCheckpoint).model_copy(update={"classes": classes}),
-    )
+def change_scheme(bus: Bus, change: Callable[[Scheme], Scheme]) -> None:
+    amend(bus, PROJECT, lambda stored: change(stored.scheme))
 
 
 def amend(bus: Bus, name: str, change: Callable[[Checkpoints], BaseModel]) -> None:

@@ -46,22 +46,21 @@ def remember_settings(bus: Bus, settings: Settings, stop: threading.Event) -> No
 
 
 def remembered_settings(bus: Bus) -> dict[str, Any]:
-    return Checkpoints(bus).get(MODEL, ModelCheckpoint).settings
+    # A learner asks this before it has fenced a dead predecessor, whose open transaction would hold it up.
+    return Checkpoints(bus, wait=False).get(MODEL, ModelCheckpoint).settings
 
 
 def current_model(bus: Bus, text_model: "TextModel", settings: Settings) -> "Model":
     """It uses no cached vector, so the same log always gives the same model."""
     from altext.api.model import Model
     from altext.stream.learner import HORIZON, Learner
+    from altext_services.learner.classes import settings_under
     from altext_services.learner.rebuild import rebuild
 
     checkpoints = Checkpoints(bus)
-    classes = checkpoints.classes
-    described = {name: words for name, words in settings.class_descriptions.items() if name in classes}
-    with closing(LabelFeed(bus, classes)) as feed:
-        learner = Learner(
-            text_model, settings.for_learner(classes=classes, class_descriptions=described), book=feed.book
-        )
+    scheme = checkpoints.scheme
+    with closing(LabelFeed(bus, scheme.classes, renamed=scheme.renamed)) as feed:
+        learner = Learner(text_model, settings_under(scheme, settings), book=feed.book)
         rebuild(learner, bus, feed, checkpoints)
     if not learner.reviews_seen:
         # No learner has run yet, but seed labels and the reviews that wait are enough for a model.

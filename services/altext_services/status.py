@@ -2,12 +2,18 @@
 
 import time
 from contextlib import closing
+from typing import Any
 
 from pydantic import BaseModel, Field
 
 from altext.labelbook import LabelBook
 from altext_services.bus.contract import Bus, Topic
 from altext_services.checkpoints import Checkpoints
+from altext_services.index import Index
+from altext_services.index.counting import count_records
+from altext_services.index.places import Count
+from altext_services.index.summary import current_summary
+from altext_services.index.tail import Progress
 from altext_services.label_feed import LabelFeed
 
 
@@ -25,36 +31,47 @@ class Status(BaseModel):
     audits: int
     drifts: int
     stable: bool
+    votes: int
+    short_of_votes: int
+    agreement: float | None
+    agreement_alpha: float | None
+    annotators: list[dict[str, Any]]
     unmatched_labels: int = Field(exclude=True)
 
 
 def read_label_book(bus: Bus, checkpoints: Checkpoints) -> LabelBook:
-    with closing(LabelFeed(bus, checkpoints.classes)) as feed:
+    with closing(LabelFeed(bus, checkpoints.classes, renamed=checkpoints.scheme.renamed)) as feed:
         feed.catch_up()
         return feed.book
 
 
-def read_status(bus: Bus) -> Status:
+def read_status(bus: Bus, index: Index, progress: Progress | None = None) -> Status:
     checkpoints = Checkpoints(bus)
-    # Learners commit their counts with their predictions, so only the reviews beyond them need reading.
-    places = {number: checkpoints.partition(number) for number in bus.ends(Topic.REVIEWS)}
-    unread = bus.records(Topic.REVIEWS, {number: place.position for number, place in places.items()})
-    book = read_label_book(bus, checkpoints)
-    book.queries.expire(time.time())
-    accuracy, low, high, audits = book.accuracy() or (None, None, None, 0)
+    index.places.check(bus, (Topic.REVIEWS, Topic.QUERIES, Topic.LABELS, Topic.REJECTS))
+    places = [checkpoints.partition(number) for number in bus.ends(Topic.REVIEWS)]
+    # Learners commit their counts with their predictions, so the reviews before those need no reading.
+    predicted = {number: Count(place.position, place.records) for number, place in enumerate(places)}
+    reviews = count_records(bus, index, Topic.REVIEWS, predicted, progress)
+    summary, now = current_summary(bus, index, checkpoints.scheme), time.time()
+    pending, short = (
+        sum(until is None or until > now for until in queue)
+        for queue in (summary.pending_until, summary.short_of_votes_until)
+    )
+    accuracy, low, high, audits = summary.accuracy or (None, None, None, 0)
     return Status(
-        reviews=sum(place.records for place in places.values()) + sum(1 for _ in unread),
-        predictions=sum(place.predictions for place in places.values()),
-        queries=book.queries.count,
-        labels=len(book.labels),
-        rejects=sum(1 for _ in bus.records(Topic.REJECTS)),
-        pending=len(book.pending),
-        expired=len(book.queries.expired),
+        reviews=reviews,
+        predictions=sum(place.predictions for place in places),
+        rejects=count_records(bus, index, Topic.REJECTS, {}, progress),
+        pending=pending,
+        short_of_votes=short,
+        expired=summary.expired + len(summary.pending_until) - pending,
         estimated_accuracy=accuracy,
         accuracy_low=low,
         accuracy_high=high,
         audits=audits,
-        drifts=book.drifts,
-        stable=checkpoints.say_stable(book.upheavals),
-        unmatched_labels=book.unmatched,
+        stable=checkpoints.say_stable(summary.upheavals),
+        unmatched_labels=summary.unmatched,
+        **summary.model_dump(
+            include={"queries", "labels", "drifts", "votes", "agreement", "agreement_alpha", "annotators"}
+        ),
     )

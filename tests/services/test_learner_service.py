@@ -55,6 +55,11 @@ def test_without_an_oracle_no_label_reaches_the_learner(altext, project, tmp_pat
         "audits": 0,
         "drifts": 0,
         "stable": False,
+        "votes": 0,
+        "short_of_votes": 0,
+        "agreement": None,
+        "agreement_alpha": None,
+        "annotators": [],
     }
 
 

@@ -19,7 +19,7 @@ from altext_services.cli.flags import (
     SimulateFlags,
     StatusFlags,
 )
-from altext_services.options import OracleOptions, SourceOptions
+from altext_services.options import OracleOptions, SourceOptions, WebOptions
 
 SourceName = Annotated[
     str,
@@ -41,15 +41,19 @@ def demo(*, flags: DemoFlags | None = None) -> None:
     from tempfile import TemporaryDirectory
 
     from altext_services.cli.experiments import watch_replay
+    from altext_services.cli.pages import demo_page
 
     flags = flags or DemoFlags()
     settings = flags.settings(limit=flags.limit, close_read=0.25)
     # Variables that describe the user's own project and files do not apply to the demo's.
     own = SourceOptions().model_dump(exclude={"seed", "limit"})
     own |= OracleOptions().model_dump(exclude={"seed"})
+    own |= flags.model_dump(include=set(WebOptions.model_fields))
     own |= {"project": "demo", "classes": flags.classes, "class_descriptions": {}}
     with TemporaryDirectory(prefix="altext-demo-") as folder:
-        watch_replay("imdb", settings.model_copy(update=own | {"bus": folder}), flags.as_json, demo=True)
+        settings = settings.model_copy(update=own | {"bus": folder})
+        with demo_page(settings, may_linger=not flags.as_json):
+            watch_replay("imdb", settings, flags.as_json, demo=True)
 
 
 @app.command(sort_key=1)
@@ -113,14 +117,19 @@ def status(*, flags: StatusFlags | None = None) -> None:
     """Count a project's reviews, predictions, queries, labels and rejects."""
     from altext_services.bus import open_bus
     from altext_services.cli.startup import Stop
-    from altext_services.cli.terminal import console, print_result, start_logging
+    from altext_services.cli.terminal import console, print_result, progress_bars, start_logging
+    from altext_services.index import open_index
     from altext_services.status import read_status
 
     flags = flags or StatusFlags()
     settings = flags.settings(broker_wait=flags.broker_wait)
     start_logging()
-    with closing(open_bus(settings, Stop(), create=False)) as bus, console.status("Reading the log"):
-        found = read_status(bus)
+    with (
+        closing(open_bus(settings, Stop(), create=False)) as bus,
+        closing(open_index(settings)) as index,
+        progress_bars() as show,
+    ):
+        found = read_status(bus, index, show)
     if found.unmatched_labels:
         console.print(f"{found.unmatched_labels} labels name an id that no query has, and wait for one.")
     print_result(found, flags.as_json)

@@ -33,7 +33,7 @@ class LearnerFlags(options.LearnerOptions):
     budget_manager_settings: Annotated[dict[str, Any], Parameter(show=False)] = Field(default_factory=dict)
 
 
-class DemoFlags(ReportFlags, options.MetricsOptions, options.RateOptions, LearnerFlags):
+class DemoFlags(ReportFlags, options.MetricsOptions, options.WebOptions, options.RateOptions, LearnerFlags):
     limit: int = Field(default=5000, ge=1, lt=2**63)
     """How many of the 25,000 reviews to take."""
 

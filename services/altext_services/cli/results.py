@@ -1,13 +1,14 @@
 """The commands that write results to a file."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from altext.errors import AltextError
-from altext.results.layout import BATCH, LABEL_COLUMNS, PREDICTION_COLUMNS, entry_of, predicted_rows
+from altext.results.layout import BATCH, PREDICTION_COLUMNS, entry_of, predicted_rows
 from altext.results.replacing import refuse_inputs
 from altext.results.tables import Rows, table_file
 from altext.sources.settings import NONE
@@ -16,9 +17,10 @@ from altext_services.bus.contract import Bus
 from altext_services.cli.flags import ExportFlags, PredictFlags
 from altext_services.cli.sources import announce, open_source
 from altext_services.cli.startup import Stop, all_cores, load_model
-from altext_services.cli.terminal import console, progress_bars, start_logging
+from altext_services.cli.terminal import progress_bars, start_logging
 from altext_services.current_model import current_model, remembered_settings
-from altext_services.exports import REJECT_COLUMNS, Exports, inputs_of
+from altext_services.export_files import Exported, write_export
+from altext_services.exports import inputs_of
 
 if TYPE_CHECKING:
     from altext.api.model import Model
@@ -26,41 +28,25 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-def export(what: str, out: Path, flags: ExportFlags) -> None:
+def export(what: Exported, out: Path, flags: ExportFlags) -> None:
     if flags.as_streamed and what != "predictions":
         raise AltextError(f"--as-streamed is for predictions, not for {what}.")
     settings = flags.settings(broker_wait=flags.broker_wait)
     start_logging()
     with closing(open_bus(settings, Stop(), create=False)) as bus:
         refuse_inputs(out, [*inputs_of(bus, out), *Path(settings.bus).expanduser().glob("log.*")])
-        if what == "model":
-            _current_model(bus, flags).save(out)
-            log.info("Wrote the model to %s", out)
-            return
-        columns = {"labels": LABEL_COLUMNS, "rejects": REJECT_COLUMNS}.get(what, PREDICTION_COLUMNS)
-        with _table(out, columns + ("queried",) * flags.as_streamed) as table:
-            model = _current_model(bus, flags) if what == "predictions" and not flags.as_streamed else None
-            with progress_bars() as show:
-                exports = Exports(bus, show)
-                kinds = {
-                    "labels": exports.labels,
-                    "rejects": exports.rejects,
-                    "predictions": exports.streamed,
-                }
-                for row in exports.predictions(model) if model else kinds[what]():
-                    table.add(row)
+        with progress_bars() as show:
+            model = partial(_current_model, bus, flags, show)
+            rows = write_export(bus, what, out, model, show, as_streamed=flags.as_streamed)
+    log.info("Wrote %s to %s", "the model" if rows is None else f"{rows} rows", out)
 
 
-def _current_model(bus: Bus, flags: ExportFlags) -> "Model":
+def _current_model(bus: Bus, flags: ExportFlags, show: Callable[[str, int, int], None]) -> "Model":
     settings = flags.settings(**remembered_settings(bus))
     text_model = load_model(settings, all_cores())
-    with console.status("Rebuilding the model from the log"):
-        model = current_model(bus, text_model, settings)
-    if len(model.classes) < 2:
-        raise AltextError(
-            f"The project {bus.project!r} has no model yet: that takes labels of two classes. "
-            "Answer its queries, or start it with --seed-labels or --classes."
-        )
+    show("Rebuilding the model from the log", 0, 0)
+    model = current_model(bus, text_model, settings)
+    show("Rebuilding the model from the log", 1, 1)
     return model
 
 

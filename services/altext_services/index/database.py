@@ -31,16 +31,19 @@ class DamagedIndex(AltextError):
     """It has been deleted, so the next attempt builds a new one."""
 
 
+def index_folder(bus: str) -> Path:
+    if bus.startswith(KAFKA_SCHEME):
+        return cache_folder() / "index" / hashlib.sha256(bus.encode()).hexdigest()[:16]
+    return Path(bus).expanduser() / "index"
+
+
 def open_index(options: BusOptions) -> "Index":
-    if options.bus.startswith(KAFKA_SCHEME):
-        folder = cache_folder() / "index" / hashlib.sha256(options.bus.encode()).hexdigest()[:16]
-    else:
-        folder = Path(options.bus).expanduser() / "index"
+    path = index_folder(options.bus) / f"{options.project}.sqlite"
     try:
-        return Index(folder / f"{options.project}.sqlite")
+        return Index(path)
     except DamagedIndex as error:
         log.warning("%s", error)
-        return Index(folder / f"{options.project}.sqlite")
+        return Index(path)
 
 
 class Index:
@@ -51,6 +54,11 @@ class Index:
         self._idle: list[sqlite3.Connection] = []
         self._borrowed = threading.local()
         self.places, self.texts, self.predictions = Places(self), Texts(self), Predictions(self)
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Make the file and its tables, if they are missing."""
+        path = self.path
         try:
             # It holds the reviews, which are often private.
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

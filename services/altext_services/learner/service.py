@@ -12,11 +12,11 @@ from altext.text.model import TextModel
 from altext_services import health
 from altext_services.bus.contract import Bus, BusError, Fenced, Membership, Topic
 from altext_services.checkpoints import Checkpoints, partition_writer
-from altext_services.label_feed import LabelFeed
+from altext_services.label_feed import ClassesChanged, LabelFeed
 from altext_services.learner.attention import Attention
 from altext_services.learner.batch import Batch
 from altext_services.learner.claims import Claim, Claims
-from altext_services.learner.classes import settle_classes
+from altext_services.learner.classes import settings_under, settle_classes
 from altext_services.learner.intake import adopt_input
 from altext_services.learner.rebuild import rebuild
 from altext_services.lifecycle import keep_trying
@@ -76,7 +76,7 @@ class LearnerService:
         self._full_commit = Timer(REPLAY_COMMIT_SECONDS)
         self._effort = Effort()
         self._reject_check = Timer(30)
-        self._finished = self._has_input = False
+        self._finished = self._has_input = self._has_classes = False
         self.ready = threading.Event()
         """Set once the learner has caught up with the log and holds its partitions."""
         self.input_complete = threading.Event()
@@ -109,7 +109,11 @@ class LearnerService:
             # This aborts a dead predecessor's open transaction, which would hold up the reading below.
             for number in partitions:
                 self._bus.writer(partition_writer(number)).close()
-            self._serve(membership)
+            while self._running:
+                try:
+                    self._serve(membership)
+                except ClassesChanged:
+                    log.info("The project's classes have changed, so the learner rebuilds its model")
 
     def _say_waiting(self) -> None:
         health.beat("is waiting for its partitions")
@@ -121,12 +125,14 @@ class LearnerService:
     def _serve(self, membership: Membership) -> None:
         health.beat("is rebuilding its model")
         bus = self._bus
+        # Only once, as with the input. From then on it follows whatever is stored.
+        if not self._has_classes:
+            settle_classes(bus, Checkpoints(bus), self._settings)
+            self._has_classes = True
         checkpoints = Checkpoints(bus)
-        classes = settle_classes(bus, checkpoints, self._settings)
-        with closing(LabelFeed(bus, classes, checkpoints.partition(0).checked)) as feed:
-            learner = Learner(
-                self._model, self._settings.for_learner(classes=classes), self._vectors, feed.book
-            )
+        scheme, checked = checkpoints.scheme, checkpoints.partition(0).checked
+        with closing(LabelFeed(bus, scheme.classes, checked, renamed=scheme.renamed)) as feed:
+            learner = Learner(self._model, settings_under(scheme, self._settings), self._vectors, feed.book)
             rebuild(learner, bus, feed, checkpoints)
             log.info(
                 "The learner starts with %d labels and %d reviews",

@@ -1,0 +1,169 @@
+"""The work of `altext label` and `altext web`, and what they say on the terminal."""
+
+import logging
+import shlex
+import sys
+import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from altext.errors import AltextError
+from altext.results.replacing import refuse_inputs
+from altext.results.tables import table_file
+from altext.settings import MAX_CLASSES
+from altext.sources import Source
+from altext.sources.settings import NONE
+from altext_services import launch
+from altext_services.bus import open_bus
+from altext_services.checkpoints import Checkpoints, change_scheme
+from altext_services.cli.flags import ExportFlags
+from altext_services.cli.sources import announce, open_source
+from altext_services.cli.startup import Stop, load_model, service
+from altext_services.cli.terminal import console
+from altext_services.lifecycle import keep_trying
+from altext_services.options import Settings
+from altext_services.web.address import Address, listen
+from altext_services.web.server import serving
+from altext_services.web.shapes import MOST_GUIDELINE_CHARACTERS
+
+if TYPE_CHECKING:
+    from altext_services.cli.web import LabelFlags, WebFlags
+
+log = logging.getLogger(__name__)
+
+
+def serve_project(flags: "WebFlags") -> None:
+    settings = flags.settings()
+    with service(settings) as (_, stop):
+        guidelines, address = _read_guidelines(flags.guidelines), listen(settings)
+        _store_guidelines(guidelines, settings, stop)
+        with serving(settings, address, stop.on_signals()):
+            _say_where(address, f"The page for {settings.project!r}")
+            _wait_for(stop)
+
+
+def label_file(name: str, flags: "LabelFlags") -> None:
+    from altext.pool import make_strategy
+    from altext_services.current_model import remember_settings, remembered_settings
+    from altext_services.learner.classes import settle_classes
+    from altext_services.web.labeling import predict_arrivals, project_for
+
+    given = flags.settings()
+    make_strategy(given.pool_strategy, given.seed, given.pool_strategy_settings)
+    if flags.out:
+        refuse_inputs(flags.out, [name, given.seed_labels])
+        _try_output(flags.out)
+    with service(given) as (registry, stop):
+        guidelines, address = _read_guidelines(flags.guidelines), listen(given)
+        # People give the labels here, so a column of them only travels along with the other cells.
+        unlabelled = {"label_column": NONE} if not (given.label_column or given.label_map) else {}
+        source, seeds = open_source(name, given.model_copy(update=unlabelled))
+        announce(source, seeds)
+        project = given.project if "project" in given.model_fields_set else project_for(source, given, stop)
+        with closing(open_bus(given.model_copy(update={"project": project}), stop)) as bus:
+            settings = flags.settings(**remembered_settings(bus), project=project)
+            model = load_model(settings, threads=1)
+            remember_settings(bus, settings, stop)
+            settle_classes(bus, Checkpoints(bus), settings)
+            if not Checkpoints(bus).scheme.all_classes(()) and (found := _classes_in(name, settings)):
+                change_scheme(bus, lambda scheme: scheme.model_copy(update={"offered": found}))
+        _store_guidelines(guidelines, settings, stop)
+        # The page may have changed the classes, so the stored ones are those that count from here on.
+        sending = settings.model_copy(update={"classes": ()})
+        beside = [
+            lambda: launch.produce(source, seeds, sending, registry, stop),
+            lambda: predict_arrivals(model, settings, registry, stop),
+        ]
+        with serving(settings, address, stop.on_signals(), source=source.name, beside=beside):
+            _say_where(address, "Your page")
+            console.print("Every label is saved as you go. Ctrl-C stops, and the same command resumes.")
+            if flags.browser:
+                threading.Thread(target=webbrowser.open, args=[address.link], daemon=True).start()
+            _wait_for(stop)
+        _take_leave(flags, settings)
+
+
+@contextmanager
+def demo_page(settings: Settings, *, may_linger: bool) -> Iterator[None]:
+    """The page has a stop of its own, so on a terminal it can outlast the replay."""
+    address, stop = listen(settings), Stop()
+    with serving(settings, address, stop):
+        _say_where(address, "The live dashboard", "#/dashboard")
+        yield
+        if may_linger and console.is_terminal and sys.stdin.isatty():
+            console.print(f"The dashboard stays at {address.url}#/dashboard until you press Ctrl-C.")
+            _wait_for(stop.on_signals())
+
+
+def _say_where(address: Address, what: str, page: str = "") -> None:
+    console.print(f"{what} is at {address.printable}{'' if address.token_is_new else page}", soft_wrap=True)
+    if address.token:
+        origin = (
+            "was made for this run; ALTEXT_TOKEN sets one that lasts" if address.token_is_new else "is yours"
+        )
+        console.print(f"It needs a token, which {origin}.", soft_wrap=True)
+
+
+def _wait_for(stop: threading.Event) -> None:
+    # In steps, since on some systems a signal does not interrupt a wait.
+    while not stop.wait(0.5):
+        pass
+
+
+def _try_output(out: Path) -> None:
+    """A name that cannot be written must show now, not after an hour's work. Nothing is written yet."""
+    with suppress(EOFError), table_file(out, ()):
+        raise EOFError
+
+
+def _take_leave(flags: "LabelFlags", settings: Settings) -> None:
+    from altext_services.cli.results import export
+
+    place = {"bus": settings.bus, "project": settings.project}
+    if flags.out:
+        login = flags.model_dump(include=set(ExportFlags.model_fields), exclude_unset=True)
+        export("predictions", flags.out, ExportFlags.model_validate(login | place))
+    else:
+        command = f"altext export predictions out.csv {shlex.join(f'--{k}={v}' for k, v in place.items())}"
+        console.print(f"For every row with its label or prediction: {command}", soft_wrap=True)
+
+
+def _classes_in(name: str, settings: Settings) -> tuple[str, ...]:
+    """Those of the file's own label column, as a start where none were given. A pipe cannot be read twice."""
+    try:
+        classes = tuple(Source(name, settings).classes) if name != "-" and not Path(name).is_fifo() else ()
+    except AltextError:
+        return ()
+    if not 2 <= len(classes) <= MAX_CLASSES:
+        return ()
+    log.info("Offering the file's own classes. To learn from its labels too, add --seed-labels %s", name)
+    return classes
+
+
+def _read_guidelines(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MOST_GUIDELINE_CHARACTERS + 1)
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", "it is not UTF-8")
+        raise AltextError(f"Cannot read the guidelines {path}: {cause}.") from None
+    if len(text) > MOST_GUIDELINE_CHARACTERS:
+        raise AltextError(f"The guidelines {path} are longer than {MOST_GUIDELINE_CHARACTERS:,} characters.")
+    return text.strip()
+
+
+def _store_guidelines(text: str | None, settings: Settings, stop: threading.Event) -> None:
+    """The same file again does not undo what has been edited on the page since."""
+    if text is None:
+        return
+    with closing(open_bus(settings, stop)) as bus:
+        if Checkpoints(bus).scheme.given_guidelines != text:
+            change = {"guidelines": text, "given_guidelines": text}
+            keep_trying(
+                "web page", lambda: change_scheme(bus, lambda now: now.model_copy(update=change)), stop
+            )

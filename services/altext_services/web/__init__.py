@@ -1,0 +1,1 @@
+"""The labeling page, the dashboard and the HTTP API."""

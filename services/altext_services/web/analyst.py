@@ -1,0 +1,104 @@
+"""The dashboard's slower findings. Two skim-only models are fitted for them, while somebody is looking."""
+
+import random
+import threading
+import time
+from collections import Counter
+from itertools import islice
+from typing import NamedTuple
+
+from altext.errors import AltextError
+from altext_services.index import Index
+from altext_services.learner.classes import settings_under
+from altext_services.web.figures import Outlook
+from altext_services.web.keeper import Keeper
+from altext_services.web.toolkit import Toolkit
+
+SAMPLE = 2000
+MOST_LABELS = 3000
+RECENT_SHARE = 0.2
+FEWEST_RECENT = 25
+# It rests this many times as long as it has worked.
+REST = 5
+RETRY_SECONDS = 30
+
+
+class Findings(NamedTuple):
+    outlook: Outlook
+    words: dict[str, list[str]]
+    predicted: Counter[str]
+
+
+class Analyst:
+    def __init__(
+        self, toolkit: Toolkit, keeper: Keeper, index: Index, stop: threading.Event, *, is_file: bool
+    ) -> None:
+        self.trouble: str | None = None
+        self._toolkit, self._keeper, self._index, self._stop = toolkit, keeper, index, stop
+        self._is_file = is_file
+        self._findings = Findings(Outlook(verdict="unknown"), {}, Counter())
+        self._wanted = threading.Event()
+        self._basis: object = None
+
+    def findings(self) -> Findings:
+        """The latest. Asking has newer ones worked out."""
+        self._wanted.set()
+        return self._findings
+
+    def run(self) -> None:
+        while not self._stop.is_set():
+            if self._wanted.wait(0.1):
+                self._wanted.clear()
+                started = time.monotonic()
+                try:
+                    self._analyse()
+                    self.trouble = None
+                    self._stop.wait(min(RETRY_SECONDS, REST * (time.monotonic() - started)))
+                except AltextError as error:
+                    self.trouble = str(error)
+                    self._stop.wait(RETRY_SECONDS)
+
+    def _analyse(self) -> None:
+        with self._keeper.facts() as facts:
+            book, scheme = facts.book, facts.scheme
+            basis = scheme, len(facts.history), len(self._index.texts) // 100
+            if basis == self._basis:
+                return
+            # The labels from before a drift say little about the model of today.
+            keys = [key for key in islice(reversed(book.labels), MOST_LABELS) if book.era(key) == book.drifts]
+            answers = {key: (book.text(key), book.labels[key]) for key in reversed(keys)}
+        if len({label for _, label in answers.values()}) < 2:
+            self._findings, self._basis = Findings(Outlook(verdict="early"), {}, Counter()), basis
+            return
+        import numpy as np
+
+        from altext.stream.learner import Learner
+        from altext.stream.stability import STABLE_KAPPA, kappa
+        from altext_services.web.signals import signal_words
+
+        texts = self._index.texts
+        drawn = texts.sample(SAMPLE, random.Random(0)) if self._is_file else texts.latest(SAMPLE)
+        sample, taught = [each.text for each in drawn if each.key not in answers], list(answers.values())
+        settings = settings_under(scheme, self._toolkit.settings).model_copy(update={"close_read": 0.0})
+
+        def predictions(labels: int) -> list[str]:
+            learner = Learner(self._toolkit.text_model(), settings)
+            learner.teach(taught[:labels])
+            learner.recall(sample)
+            return list(map(str, learner.predictor().predict(sample).labels))
+
+        now, outlook = predictions(len(taught)), Outlook(verdict="early")
+        recent = max(FEWEST_RECENT, round(RECENT_SHARE * len(taught)))
+        if sample and len(taught) >= 2 * recent:
+            names, numbers = np.unique([predictions(len(taught) - recent), now], return_inverse=True)
+            before, after = numbers.reshape(2, -1)
+            outlook = Outlook(
+                verdict="settled" if kappa(before, after, len(names)) >= STABLE_KAPPA else "helping",
+                recent_labels=recent,
+                changed=float(np.mean(before != after)),
+            )
+        elif not sample:
+            outlook = Outlook(verdict="settled" if drawn else "early")
+        labelled, labels = zip(*taught, strict=True)
+        words = signal_words([*sample, *labelled], [*now, *labels])
+        self._findings, self._basis = Findings(outlook, words, Counter(now)), basis

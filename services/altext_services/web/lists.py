@@ -1,0 +1,75 @@
+"""The lists that people go through: search hits, earlier labels, and the labels that the model doubts."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from altext.labelbook import LabelBook
+from altext_services.index import Index
+from altext_services.web.keeper import Keeper
+from altext_services.web.shapes import Guess, Item, Items
+
+if TYPE_CHECKING:
+    from altext_services.web.live_model import Doubt
+
+# A filter that nearly nothing passes gives a short page and a place to go on from, not a long wait.
+MOST_SCANNED = 1000
+
+
+def search(
+    keeper: Keeper, index: Index, words: str, limit: int, before: int | None, *, unlabelled: bool
+) -> Items:
+    items: list[Item] = []
+    size, scanned = limit + 1, 0
+    while scanned < MOST_SCANNED:
+        hits = index.texts.search(words, size, before)
+        with keeper.facts() as facts:
+            for hit in hits:
+                if len(items) == limit:
+                    return Items(items=items, next=before)
+                before = hit.number
+                if not (unlabelled and hit.key in facts.book.labels):
+                    items.append(_item(facts.book, hit.key, hit.text))
+        if len(hits) < size:
+            return Items(items=items)
+        scanned, size = scanned + size, 4 * size
+    return Items(items=items, next=before)
+
+
+def earlier_labels(
+    keeper: Keeper, limit: int, before: int | None, *, annotator: str | None, label: str | None, skipped: bool
+) -> Items:
+    """Newest first. Without an annotator, each text stands at its latest word."""
+    items: list[Item] = []
+    with keeper.facts() as facts:
+        book = facts.book
+        for word in facts.history.latest_words(before):
+            if annotator not in (None, word.annotator) or word.annotator not in (
+                words := book.words(word.key)
+            ):
+                continue
+            said = words[word.annotator] if annotator else book.labels.get(word.key)
+            if (said is not None if skipped else label not in (None, said)) or not book.text(word.key):
+                continue
+            if annotator or word.annotator == list(words)[-1]:
+                if len(items) == limit:
+                    return Items(items=items, next=word.number + 1)
+                items.append(_item(book, word.key, book.text(word.key), time=word.time))
+    return Items(items=items)
+
+
+def doubted_labels(keeper: Keeper, doubts: Iterable["Doubt"], limit: int) -> Items:
+    """A label leaves the list once somebody has looked at it again, to change it or to say the same."""
+    items: list[Item] = []
+    with keeper.facts() as facts:
+        book = facts.book
+        for doubt in doubts:
+            # Correcting audits towards the model's opinion would flatter its accuracy.
+            is_settled = doubt.key in facts.history.audits or facts.history.times_labelled[doubt.key] > 1
+            if book.labels.get(doubt.key) == doubt.label and not is_settled and len(items) < limit:
+                items.append(_item(book, doubt.key, book.text(doubt.key)))
+                items[-1].guess = Guess(label=doubt.guess, probability=doubt.probability)
+    return Items(items=items)
+
+
+def _item(book: LabelBook, key: str, text: str, time: float | None = None) -> Item:
+    return Item(id=key, text=text, label=book.labels.get(key), votes=dict(book.words(key)), time=time)

@@ -1,0 +1,146 @@
+"""The thread that keeps a model up to date with the labels, for as long as somebody has a use for it."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from http import HTTPStatus
+from typing import TYPE_CHECKING
+
+from altext.errors import AltextError
+from altext.text.cache import cache_folder
+from altext_services import health
+from altext_services.bus.contract import Bus
+from altext_services.current_model import current_model
+from altext_services.index import Index
+from altext_services.label_feed import LabelFeed
+from altext_services.learner.vector_cache import DiskVectorCache
+from altext_services.lifecycle import keep_trying
+from altext_services.scheme import Scheme
+from altext_services.web.keeper import Keeper
+from altext_services.web.refusal import Refusal
+from altext_services.web.shapes import Verdict
+from altext_services.web.toolkit import Toolkit
+
+if TYPE_CHECKING:
+    from altext.api.model import Model
+    from altext_services.web.live_model import LiveModel, Snapshot
+    from altext_services.web.supply import Supply
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.05
+# How long a request waits for the newest labels to be learned, and for a model where there is none.
+FRESH_SECONDS = 3
+FIRST_SECONDS = 40
+
+
+class Modeler:
+    def __init__(
+        self, toolkit: Toolkit, keeper: Keeper, index: Index, supply: "Supply | None", stop: threading.Event
+    ) -> None:
+        """With a `supply` to keep full, it never rests."""
+        self._toolkit, self._keeper, self._index = toolkit, keeper, index
+        self._supply, self._stop = supply, stop
+        self._changed = threading.Condition()
+        self._snapshot: Snapshot | None = None
+        self._trouble: str | None = None
+        self._wanted_at = self._fresh_at = 0.0
+        self._predicting = threading.Lock()
+
+    def snapshot(self) -> "Snapshot":
+        with self._changed:
+            asked = self._wanted_at = time.monotonic()
+            self._changed.wait_for(lambda: self._fresh_at >= asked, FRESH_SECONDS)
+            self._changed.wait_for(
+                lambda: self._snapshot or self._trouble or self._stop.is_set(), FIRST_SECONDS
+            )
+            if not self._snapshot:
+                waiting = "The model is still being prepared. Try again in a moment."
+                raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, self._trouble or waiting)
+            return self._snapshot
+
+    def classify(self, texts: Sequence[str]) -> list[Verdict]:
+        predictor = self.snapshot().predictor
+        if len(predictor.classes) < 2:
+            raise Refusal(HTTPStatus.CONFLICT, "There is no model yet. That takes labels of two classes.")
+        with self._predicting:
+            labels, probabilities = predictor.predict(texts)
+        return [
+            Verdict(label=label, probabilities=dict(zip(predictor.classes, odds, strict=True)))
+            for label, odds in zip(labels, probabilities.astype(float).round(6).tolist(), strict=True)
+        ]
+
+    def exportable(self, bus: Bus) -> "Model":
+        """The same that `altext export` makes from this log."""
+        return current_model(bus, self._toolkit.text_model(), self._toolkit.settings)
+
+    def run(self, bus: Bus) -> None:
+        keep_trying("page's model", lambda: self._serve(bus), self._stop)
+        self._publish(None, 0.0, "The server is stopping.")
+
+    def _serve(self, bus: Bus) -> None:
+        while self._await_demand():
+            try:
+                self._follow(bus)
+            except AltextError as error:
+                if self._supply:
+                    raise
+                # People can go on labeling without it, and the next request tries again.
+                log.warning("The page has no model: %s", error)
+                self._publish(None, time.monotonic(), str(error))
+
+    def _await_demand(self) -> bool:
+        health.beat()
+        while not self._stop.wait(POLL_SECONDS):
+            health.beat()
+            if self._keeper.ready.is_set() and (self._supply or self._wanted_at > self._fresh_at):
+                return True
+        return False
+
+    def _scheme(self) -> Scheme:
+        with self._keeper.facts() as facts:
+            return facts.scheme
+
+    def _follow(self, bus: Bus) -> None:
+        """Until the model must be made anew."""
+        from altext_services.web.live_model import LiveModel
+
+        scheme, text_model = self._scheme(), self._toolkit.text_model()
+        with (
+            closing(
+                DiskVectorCache(cache_folder() / "vectors" / f"{text_model.fingerprint}.sqlite")
+            ) as vectors,
+            closing(LabelFeed(bus, scheme.classes, renamed=scheme.renamed)) as feed,
+        ):
+            started = time.monotonic()
+            feed.catch_up()
+            settings = self._toolkit.settings
+            model = LiveModel(
+                text_model, settings, scheme, feed.book, self._index, vectors, bool(self._supply)
+            )
+            self._update(model, started)
+            while self._await_demand():
+                if not feed.fits(self._scheme()):
+                    self._publish(None, self._fresh_at)
+                    return
+                if model.is_outgrown() or settings != self._toolkit.settings:
+                    return
+                started = time.monotonic()
+                if self._wanted_at > self._fresh_at:
+                    feed.catch_up()
+                feed.follow()
+                self._update(model, started)
+
+    def _update(self, model: "LiveModel", started: float) -> None:
+        self._publish(model.update(), started)
+        if self._supply and (size := self._supply.wanted(model.fitted_at)):
+            self._supply.stock(*model.choose(size), model.fitted_at)
+        elif self._supply:
+            model.read_ahead()
+
+    def _publish(self, snapshot: "Snapshot | None", fresh_at: float, trouble: str | None = None) -> None:
+        with self._changed:
+            self._snapshot, self._fresh_at, self._trouble = snapshot, fresh_at, trouble
+            self._changed.notify_all()

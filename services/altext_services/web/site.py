@@ -1,0 +1,120 @@
+"""The parts behind the page, and the threads that they run on."""
+
+import hashlib
+import itertools
+import threading
+import uuid
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from http import HTTPStatus
+from pathlib import Path
+
+from altext.messages import Review
+from altext_services.bus import KAFKA_SCHEME, open_bus
+from altext_services.bus.contract import Bus, Outgoing, Topic
+from altext_services.index import Index
+from altext_services.options import Settings
+from altext_services.scheme import BadChange, Scheme
+from altext_services.web.analyst import Analyst
+from altext_services.web.dashboard import Dashboard
+from altext_services.web.desk import Desk
+from altext_services.web.downloads import Downloads
+from altext_services.web.indexer import Indexer
+from altext_services.web.keeper import Keeper
+from altext_services.web.modeler import Modeler
+from altext_services.web.refusal import Refusal
+from altext_services.web.shapes import ClassChange, Progress, Project
+from altext_services.web.supply import Supply
+from altext_services.web.toolkit import Toolkit
+
+
+class Site:
+    def __init__(
+        self, settings: Settings, bus: Bus, index: Index, stop: threading.Event, source: str | None = None
+    ) -> None:
+        """With a `source`, that file is being labelled, and the site makes its own queries."""
+        self._settings, self._stop, self._source = settings, stop, source
+        self.index, self.keeper = index, Keeper(stop)
+        self.indexer = Indexer(index, self.keeper, stop)
+        self.desk = Desk(self.keeper, index)
+        self._supply = Supply(self.keeper, index, self.desk, settings, stop) if source else None
+        if self._supply:
+            self.desk.restock = self._supply.restock
+        toolkit = Toolkit(settings, self.indexer, is_file=bool(source))
+        self.modeler = Modeler(toolkit, self.keeper, index, self._supply, stop)
+        self._analyst = Analyst(toolkit, self.keeper, index, stop, is_file=bool(source))
+        self.dashboard = Dashboard(
+            self.keeper, index, self.indexer, self.desk, self._analyst, is_file=bool(source)
+        )
+        self.downloads = Downloads(settings, self.modeler, stop)
+        self.prediction_partitions = tuple(bus.ends(Topic.PREDICTIONS))
+        self._partitions = itertools.cycle(bus.ends(Topic.REVIEWS))
+        self._foreign_input = bus.input and bus.input.topic
+        place = (
+            settings.bus
+            if settings.bus.startswith(KAFKA_SCHEME)
+            else Path(settings.bus).expanduser().resolve()
+        )
+        self.identity = hashlib.sha256(repr((place, settings.project)).encode()).hexdigest()[:16]
+
+    def duties(self) -> list[Callable[[], None]]:
+        """Each needs a thread, and ends at the stop."""
+
+        def with_own_bus(run: Callable[[Bus], None]) -> Callable[[], None]:
+            def duty() -> None:
+                with closing(open_bus(self._settings, self._stop)) as bus:
+                    run(bus)
+
+            return duty
+
+        on_the_bus = map(with_own_bus, (self.keeper.run, self.indexer.run, self.modeler.run))
+        return [*on_the_bus, self._analyst.run, *([self._supply.run] if self._supply else [])]
+
+    def project(self) -> Project:
+        reviews = sum(count.records for count in self.index.places.counts(Topic.REVIEWS).values())
+        texts, behind = len(self.index.texts), self.indexer.progress
+        with self.keeper.facts() as facts:
+            scheme = facts.scheme
+            return Project(
+                project=self._settings.project,
+                identity=self.identity,
+                source=self._source,
+                classes=list(facts.classes),
+                renamed={name: scheme.current(name) for name in scheme.renamed},
+                guidelines=scheme.guidelines,
+                reviews=reviews,
+                texts=texts,
+                labels=len(facts.book.labels),
+                indexing=behind and Progress(step="Indexing", done=behind[0], total=behind[1]),
+                exporting=self.downloads.progress,
+                trouble=self.keeper.trouble,
+            )
+
+    def submit(self, reviews: Sequence[Review]) -> list[str]:
+        if self._foreign_input:
+            raise Refusal(
+                HTTPStatus.CONFLICT, f"This project reads the topic {self._foreign_input}. Write there."
+            )
+        ids = [review.id or uuid.uuid4().hex for review in reviews]
+        values = (
+            review.model_copy(update={"id": name}).encode() for review, name in zip(reviews, ids, strict=True)
+        )
+        self.keeper.write([Outgoing(Topic.REVIEWS, next(self._partitions), value) for value in values])
+        return ids
+
+    def change_classes(self, change: ClassChange) -> None:
+        with self.keeper.facts() as facts:
+            in_use = list(facts.history.classes)
+
+        def changed(scheme: Scheme) -> Scheme:
+            if change.action == "add":
+                return scheme.adding(change.name, in_use)
+            if change.action == "restore":
+                return scheme.restoring(change.name, in_use)
+            if change.to is None:
+                raise BadChange(f"To {change.action} a class, give 'to' as well.")
+            return (scheme.renaming if change.action == "rename" else scheme.merging)(
+                change.name, change.to, in_use
+            )
+
+        self.keeper.change_scheme(changed)
