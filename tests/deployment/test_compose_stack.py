@@ -19,6 +19,8 @@ from tests.reviews import labelled_reviews
 
 # As after --scale learner=2.
 CONTAINERS = ("learner-1", "learner-2", "oracle-1", "producer-1")
+# Generous, since the dashboard's accuracy estimate only begins after about 90 labels.
+BUDGET = 0.4
 DASHBOARD = json.loads((ROOT / "configs/grafana/dashboards/altext.json").read_text())
 QUERIES = [target["expr"] for panel in DASHBOARD["panels"] for target in panel["targets"]]
 
@@ -68,7 +70,7 @@ def test_the_stack_learns_a_file_fills_the_dashboard_and_outlasts_a_broker_crash
 ):
     prometheus, promtool = program("prometheus"), program("promtool")
     write_csv(tmp_path / "my reviews.csv", labelled_reviews(20_000))
-    services = compose_config(SOURCE="my reviews.csv", PROJECT="mine")["services"]
+    services = compose_config(SOURCE="my reviews.csv", PROJECT="mine", BUDGET=str(BUDGET))["services"]
     kafka_ports = {port: free_port() for port in ("19092", "9092", "9093")}
     metrics_ports = {name: free_port() for name in CONTAINERS}
 
@@ -104,8 +106,10 @@ def test_the_stack_learns_a_file_fills_the_dashboard_and_outlasts_a_broker_crash
         running.append(start("producer-1"))
         assert eventually(lambda: values("altext_recent_accuracy_ratio > 0.8 and on() altext_labels > 15"))
         assert eventually(lambda: values('count(rate(altext_reviews_total{job="learner"}[10s]) > 0) == 2'))
+        assert eventually(lambda: values("altext_estimate_audits > 0"))
         for query in QUERIES:
-            assert eventually(lambda: values(query), 30), query  # noqa: B023
+            print(query)
+            assert eventually(lambda: values(query))  # noqa: B023
         for name in CONTAINERS:
             assert eventually(lambda: is_healthy(name))  # noqa: B023
             urllib.request.urlretrieve(f"http://127.0.0.1:{metrics_ports[name]}", tmp_path / "scrape")
@@ -122,9 +126,9 @@ def test_the_stack_learns_a_file_fills_the_dashboard_and_outlasts_a_broker_crash
         running.pop().stop(signal.SIGTERM)
 
         from_the_host = f"kafka://127.0.0.1:{kafka_ports['9092']}"
-        eventually(lambda: not breaches(read_log(from_the_host, "mine"), [], 10, 0.1), 120)
+        eventually(lambda: not breaches(read_log(from_the_host, "mine"), [], 10, BUDGET), 120)
         for each in running:
             each.stop(signal.SIGTERM)
         status = altext.json("status", "--bus", from_the_host, "--project", "mine")
         broker.kill()
-    assert 15 < status["labels"] == status["queries"] <= 10 + 0.1 * status["predictions"]
+    assert 15 < status["labels"] == status["queries"] <= 10 + BUDGET * status["predictions"]
