@@ -55,8 +55,8 @@ def reviews(source: str, how_many: int, first: int = 0) -> Iterator[Outgoing]:
 
 
 def answered_queries(how_many: int) -> Iterator[Outgoing]:
-    for row in labelled_rows("imdb")[:how_many]:
-        key = text_id(row.text)
+    distinct = {text_id(row.text): row for row in labelled_rows("imdb")}
+    for key, row in islice(distinct.items(), how_many):
         query = Query(id=key, review=row.id, text=row.text, reason="strategy", label=None, probabilities={})
         yield Outgoing(Topic.QUERIES, 0, query.encode())
         yield Outgoing(Topic.LABELS, 0, Label(id=key, label=row.label).encode())
