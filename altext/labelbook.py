@@ -19,6 +19,9 @@ from altext.stream.audit import AUDITS, Estimate, estimate_accuracy
 from altext.stream.drift import DriftDetector
 from altext.text.identity import text_id
 
+# Each word on a text costs every reader of the log a pass over that text's other words.
+MOST_WORDS = 500
+
 
 class LabelBook:
     def __init__(self, classes: Collection[str] = (), renamed: Mapping[str, str] | None = None) -> None:
@@ -60,12 +63,14 @@ class LabelBook:
         key = text_id(word.text) if word.text else str(word.id)
         if word.id not in (None, key):
             raise BadRecord("the id is not that of the text; give only one of them")
+        words = self.words(key)
+        if len(words) >= MOST_WORDS and word.annotator not in words and not word.retract:
+            raise BadRecord(f"{MOST_WORDS} annotators have answered about this text, which is the limit")
         label = word.label and self._renamed.get(word.label, word.label)
         if label is not None:
             self._admit_classes([label])
         if word.text:
             self._texts.setdefault(key, word.text)
-        words = self.words(key)
         if (word.id or key in self.queries.standing) and not word.retract and word.annotator not in words:
             self.presence.observe(word.annotator, further=bool(words))
         self._note(key, word.annotator, label, retract=word.retract)
@@ -93,7 +98,7 @@ class LabelBook:
 
     def queue_for(self, annotator: str) -> list[Request]:
         """The queries that this annotator can answer, in the order to serve them."""
-        return [each for each in self.queries.by_usefulness() if annotator not in self.words(each.id)]
+        return [each for each in self.queries.by_usefulness() if annotator not in each.spoken]
 
     def text(self, key: str) -> str:
         """Empty if the text has had neither a query nor a label that brought it."""
@@ -154,7 +159,11 @@ class LabelBook:
             if request and request.reason == "audit" and key in self.labels:
                 if len(audits) == AUDITS or bisect_right(self.drift.onsets, request.number) < self.drifts:
                     break
-                audits.append((request.label == self.labels[key], request.weight))
+                label = self.labels[key]
+                # Only a vote against the model gets checked, so counting the outcome would flatter the model.
+                if request.votes_at_first == 1 < request.votes:
+                    label = next(iter(self.votes(key).values()))
+                audits.append((request.label == label, request.weight))
         return estimate_accuracy(audits)
 
     def _admit_classes(self, labels: Iterable[str]) -> None:
@@ -173,7 +182,7 @@ class LabelBook:
         self._recombine(others)
 
     def _settle(self, key: str) -> None:
-        self.queries.mark(key, words=len(self.words(key)))
+        self.queries.mark(key, spoken=self.words(key))
         if self._update(key) and key in self.labels:
             self._date(key, self.labels[key])
 

@@ -14,6 +14,7 @@ Anybody can answer a pending query. One that is short of votes needs somebody el
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from heapq import nlargest
 
@@ -43,6 +44,9 @@ class Request:
     votes: int = 1
     """How many annotators are to answer."""
     logged_votes: int = 1
+    votes_at_first: int = 1
+    spoken: Collection[str] = ()
+    """The annotators who have answered or skipped the text."""
 
 
 class Queries:
@@ -88,14 +92,15 @@ class Queries:
             logged=logged,
             likeliest=likeliest,
             votes=query.votes,
+            votes_at_first=query.votes,
             logged_votes=query.votes if logged else 1,
         )
         return True
 
-    def mark(self, text_id: str, *, words: int) -> None:
-        """`words` is how many annotators have answered or skipped the text."""
+    def mark(self, text_id: str, *, spoken: Collection[str]) -> None:
         self.expired.discard(text_id)
         if request := self.standing.get(text_id):
+            request.spoken, words = spoken, len(spoken)
             for queue, belongs in (self.pending, not words), (self.short_of_votes, 0 < words < request.votes):
                 if belongs:
                     queue[text_id] = request

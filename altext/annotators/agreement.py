@@ -21,6 +21,10 @@ class Agreement:
         return counts
 
     @property
+    def classes(self) -> int:
+        return len(self._labels)
+
+    @property
     def share(self) -> float | None:
         votes = self._labels.total()
         return sum(pairs / (size - 1) for size, pairs in self._matches.items()) / votes if votes else None

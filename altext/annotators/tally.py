@@ -15,8 +15,10 @@ from altext.messages import Combine
 if TYPE_CHECKING:
     from altext.annotators.dawid_skene import Fit
 
-# A fit rests on this many of the latest texts that have several votes. Older ones keep their label.
-FITTED_TEXTS = 10_000
+# A fit rests on this many votes, from the latest texts that have several. Older texts keep their label.
+FITTED_VOTES = 30_000
+# Its time and memory grow with votes times classes, so with many classes it takes fewer.
+FITTED_CELLS = 1_000_000
 # The next fit is due when this share of the last one's votes is new, so each vote costs a bounded time.
 GROWTH = 0.2
 # An annotator is known after agreeing with others on this many texts.
@@ -55,7 +57,7 @@ class Tally:
         self.contested: dict[str, str] = {}
         """The texts whose votes differ, with Dawid-Skene's label."""
         self._shared: OrderedDict[str, dict[str, str]] = OrderedDict()
-        self._shared_texts = 0
+        self._shared_texts = self._fitted_votes = 0
         self._answers: Counter[str] = Counter()
         self.compared: Counter[str] = Counter()
         self._agreed: Counter[str] = Counter()
@@ -81,12 +83,13 @@ class Tally:
             return ()
         self._count(before, -1)
         self._count(votes, 1)
-        self._shared.pop(key, None)
+        self._fitted_votes -= len(self._shared.pop(key, ()))
         self.contested.pop(key, None)
         if len(votes) > 1:
             self._shared[key] = votes
-            if len(self._shared) > FITTED_TEXTS:
-                self._shared.popitem(last=False)
+            self._fitted_votes += len(votes)
+            while self._fitted_votes > min(FITTED_VOTES, FITTED_CELLS / self._agreement.classes):
+                self._fitted_votes -= len(self._shared.popitem(last=False)[1])
             if len(set(votes.values())) > 1:
                 self.contested[key] = self._weigh(votes)
         self._until_fit -= 1
@@ -138,7 +141,7 @@ class Tally:
 
         texts = list(self._shared.values())
         self._fit = fit(texts) if texts else None
-        self._until_fit = GROWTH * sum(map(len, texts))
+        self._until_fit = GROWTH * self._fitted_votes
         known = sum(count >= AGREEMENTS_TO_BE_KNOWN for count in self._agreed.values())
         self._may_weigh = known >= ANNOTATORS_TO_WEIGH
         changed = []

@@ -32,6 +32,12 @@ def by_person(label: str) -> Cells:
     return {"label": label, EXPORT_MARK: BY_PERSON}
 
 
+def by_vote(label: str, votes: Mapping[str, str]) -> Cells:
+    """`votes` has each annotator's label, and `label` is what they add up to."""
+    share = sum(vote == label for vote in votes.values()) / len(votes)
+    return by_person(label) | {"votes": dict(votes), "agreement": round(share, 6)}
+
+
 def by_model(label: str | None, confidence: float | None) -> Cells:
     rounded = None if label is None or confidence is None else round(confidence, 6)
     return {"label": label, EXPORT_MARK: BY_MODEL, "confidence": rounded}

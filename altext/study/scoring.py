@@ -12,7 +12,7 @@ class Report(BaseModel):
 
     reviews: int
     labels: int
-    votes: int = 0
+    votes: int
     """The answers behind the labels. It is shown only where some text has several."""
     accuracy: float | None
     final_accuracy: float | None

@@ -2,12 +2,11 @@
 
 import math
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Protocol, TypeVar
 
-from altext.annotators.simulated import NoisyAnnotator
+from altext.annotators.simulated import simulated_annotators
 from altext.annotators.team import DAY, Team
 from altext.errors import AltextError
 from altext.labelbook import LabelBook
@@ -36,8 +35,9 @@ def simulate(
     settings: LearnerSettings,
     rows: Iterable[Row],
     *,
-    label_delay: int = 0,
-    label_noise: float = 0.0,
+    annotators: int | None = None,
+    label_delay: float | Sequence[float] = 0,
+    label_noise: float | Sequence[float] = 0.0,
     team: Team | None = None,
     reviews_per_day: float = math.inf,
     on_batch: Callable[[Sequence[Row], Decisions], None] | None = None,
@@ -46,16 +46,19 @@ def simulate(
 ) -> Report:
     """Predict each row, and answer each query `label_delay` reviews after the `team` takes it up.
 
+    With several `annotators`, the delay and the noise may be one for each, or the two ends of an even spread.
     `reviews_per_day` sets the clock by which the team works and queries expire.
     With `label_noise`, `rows` is read twice: a wrong answer needs to know the other classes.
     """
     learner, ledger = Learner(model, settings, vectors, book), Ledger.opening(settings.warm_up)
-    team, annotator = team or Team(), NoisyAnnotator(label_noise, settings.seed)
-    classes = {row.label for row in rows if row.label is not None} if label_noise else set()
+    team, people = team or Team(), simulated_annotators(annotators, label_noise, label_delay, settings.seed)
+    is_noisy = any(each.noise for each in people)
+    classes = {row.label for row in rows if row.label is not None} if is_noisy else set()
     scoreboard = Scoreboard()
     truths: dict[str, str | None] = {}
-    on_their_way: deque[tuple[int, Label]] = deque()
-    labels = read_closely = 0
+    on_their_way: list[tuple[float, Label]] = []
+    labelled: set[str | None] = set()
+    votes = read_closely = 0
     # In a batch that outlasted an hour, the team's hours could not be told apart.
     longest = max(1, reviews_per_day / 24)
 
@@ -66,26 +69,29 @@ def simulate(
         scoreboard.add((row.label for row in batch), decisions.labels)
         read_closely += int(decisions.read_closely.sum())
         truths.update((query.id, batch[row].label) for row, query in decisions.asks)
-        for request in team.take(learner.book.queries, learner.reviews_seen * tick):
-            truth = truths.pop(request.id, None)
-            label = truth and annotator.answer(request.id, truth, classes)
-            word = Label.model_construct(id=request.id, label=label, skip=label is None)
-            on_their_way.append((max(first, int(request.review)) + label_delay, word))
-        while on_their_way and on_their_way[0][0] < learner.reviews_seen:
-            _, word = on_their_way.popleft()
+        for key, review, annotator in team.take(learner.book.queries, learner.reviews_seen * tick, people):
+            truth = truths.get(key)
+            label = truth and annotator.answer(key, truth, classes)
+            word = Label.model_construct(id=key, annotator=annotator.name, label=label, skip=label is None)
+            on_their_way.append((max(first, int(review)) + annotator.delay, word))
+        arrived = [word for due, word in on_their_way if due < learner.reviews_seen]
+        on_their_way = [(due, word) for due, word in on_their_way if due >= learner.reviews_seen]
+        for word in arrived:
             try:
                 learner.book.add_label(word)
             except BadRecord as error:
                 raise AltextError(f"The label {error}.") from None
-            labels += not word.skip
+            if not word.skip:
+                labelled.add(word.id)
+                votes += 1
         if on_batch:
             on_batch(batch, decisions)
 
     reviews = learner.reviews_seen
     return Report(
         reviews=reviews,
-        labels=labels,
-        votes=labels,
+        labels=len(labelled),
+        votes=votes,
         accuracy=scoreboard.accuracy,
         final_accuracy=scoreboard.final_accuracy,
         macro_f1=scoreboard.macro_f1,

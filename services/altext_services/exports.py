@@ -12,7 +12,7 @@ from pydantic_core import from_json
 
 from altext.errors import AltextError
 from altext.messages import BadRecord, Label, Prediction, Query, Reject, Review
-from altext.results.layout import Entry, beside, by_model, by_person, predicted_rows, result_row
+from altext.results.layout import Entry, beside, by_model, by_person, by_vote, predicted_rows, result_row
 from altext.sources.inputs import digest_of
 from altext.sources.spool import encoded
 from altext.sources.table import Cells
@@ -45,8 +45,9 @@ class Exports:
         self._progress = progress
 
     def labels(self) -> Iterator[Cells]:
-        """Each labelled text once, with the cells of the first review that has it."""
-        waiting = dict(read_label_book(self._bus, Checkpoints(self._bus)).labels)
+        """Each labelled text once, with the cells of its first review, and its votes if any has several."""
+        book = read_label_book(self._bus, Checkpoints(self._bus))
+        waiting, with_votes = dict(book.labels), book.crowd().compared > 0
         # Seed labels have no review, and old reviews may have left the log.
         messages: Iterator[Label | Query] = chain(
             readable(self._bus.records(Topic.LABELS), Label),
@@ -54,8 +55,8 @@ class Exports:
         )
         others = (Entry(None, message.text, {}) for message in messages if message.text)
         for entry in chain((entry for entry, _ in self._reviews()), others):
-            if label := waiting.pop(text_id(entry.text), None):
-                yield result_row(entry, by_person(label))
+            if label := waiting.pop(key := text_id(entry.text), None):
+                yield result_row(entry, by_vote(label, book.votes(key)) if with_votes else by_person(label))
             if not waiting:
                 break
 

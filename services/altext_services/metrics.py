@@ -16,6 +16,7 @@ from prometheus_client import (
     start_http_server,
 )
 
+from altext.annotators.tally import Crowd
 from altext.errors import AltextError
 from altext.messages import Reason
 from altext_services import health
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from altext.stream.learner import Learner
 
 BOUNDS = ("estimate", "low", "high")
+# Anybody can make up a name, and each name is a series.
+MOST_ANNOTATORS = 20
 LATENCY_BUCKETS = (0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1, 2.5, 10, 60, 600)
 
 
@@ -71,6 +74,37 @@ class ProducerMetrics(_Metrics):
         self.reviews = self._counter("produced_reviews", "Reviews that the producer has committed.")
 
 
+class CrowdMetrics(_Metrics):
+    def __init__(self, registry: CollectorRegistry) -> None:
+        super().__init__(registry)
+        self.annotators = self._gauge("annotators", "Annotators who have a vote in the project.")
+        self.votes = self._gauge("votes", "Votes in the project.")
+        self.agreement = self._gauge("vote_agreement_ratio", "Chance that two votes on a text are the same.")
+        self.alpha = self._gauge("vote_alpha_ratio", "Krippendorff's alpha: the agreement beyond chance.")
+        self.answers = self._gauge("annotator_votes", "Votes of each of the busiest annotators.", "annotator")
+        self.accuracy = self._gauge("annotator_accuracy_ratio", "Their estimated accuracy.", "annotator")
+        self._named: set[str] = set()
+        self.show(Crowd([], 0, 0, None, None))
+
+    def show(self, crowd: Crowd) -> None:
+        self.annotators.set(len(crowd.annotators))
+        self.votes.set(crowd.votes)
+        self.agreement.set(_or_nan(crowd.agreement))
+        self.alpha.set(_or_nan(crowd.alpha))
+        busiest = {each.name: each for each in crowd.annotators[:MOST_ANNOTATORS]}
+        for name in self._named - busiest.keys():
+            self.answers.remove(name)
+            self.accuracy.remove(name)
+        self._named = set(busiest)
+        for name, annotator in busiest.items():
+            self.answers.labels(name).set(annotator.answers)
+            self.accuracy.labels(name).set(_or_nan(annotator.accuracy))
+
+
+def _or_nan(value: float | None) -> float:
+    return math.nan if value is None else value
+
+
 class LearnerMetrics(_Metrics):
     def __init__(self, registry: CollectorRegistry) -> None:
         super().__init__(registry)
@@ -84,6 +118,8 @@ class LearnerMetrics(_Metrics):
         )
         self.labels = self._gauge("labels", "Texts in the project that have a label.")
         self.pending = self._gauge("pending_queries", "Queries in the project that have no answer.")
+        self.short = self._gauge("short_of_votes_queries", "Answered queries that wait for a further vote.")
+        self.crowd = CrowdMetrics(registry)
         self.expired = self._gauge("expired_queries", "Queries in the project that went stale unanswered.")
         self.estimate = self._gauge(
             "estimated_accuracy_ratio", "Recent accuracy by the audits, and its 95% interval.", "bound"
@@ -120,12 +156,14 @@ class LearnerMetrics(_Metrics):
         self.window.set(learner.window_size)
         self.labels.set(len(book.labels))
         self.pending.set(len(book.pending))
+        self.short.set(len(book.queries.short_of_votes))
+        self.crowd.show(book.crowd())
         self.expired.set(len(book.queries.expired))
         *bounds, audits = book.accuracy() or (math.nan, math.nan, math.nan, 0)
         for name, value in zip(BOUNDS, bounds, strict=True):
             self.estimate.labels(name).set(value)
         self.audits.set(audits)
-        self.agreement.set(math.nan if agreement is None else agreement)
+        self.agreement.set(_or_nan(agreement))
         self.stable.set(learner.stability.stable)
         if book.drifts > self._drifts_counted:
             self.drifts.inc(book.drifts - self._drifts_counted)

@@ -6,10 +6,8 @@ import time
 from collections import deque
 from contextlib import ExitStack, closing
 
-from altext.annotators.simulated import NoisyAnnotator
-from altext.annotators.team import Team
+from altext.annotators.team import Task, Team
 from altext.messages import Label, Prediction
-from altext.queries import Request
 from altext_services import health
 from altext_services.answer_key import AnswerKey
 from altext_services.bus.contract import Bus, Outgoing, Reader, Topic, Transaction
@@ -56,7 +54,7 @@ class Oracle:
     def __init__(self, bus: Bus, settings: Settings, metrics: OracleMetrics, stop: threading.Event) -> None:
         self._bus = bus
         self._settings = settings
-        self._annotator = NoisyAnnotator(settings.label_noise, settings.seed)
+        self._annotators = settings.oracle_annotators()
         self._metrics = metrics
         self._stop = stop
         self._answered = 0
@@ -83,7 +81,7 @@ class Oracle:
             log.info("The oracle is ready")
 
             team = Team(self._settings.answers_per_hour, self._settings.working_hours)
-            waiting: deque[tuple[float, Request]] = deque()
+            waiting: list[tuple[float, Task]] = []
             idle, other_labels = Timer(self._settings.exit_when_idle), Timer(1)
             busy = False
             while not self._stop.is_set():
@@ -96,13 +94,10 @@ class Oracle:
                     feed.follow_labels(0)
                 now = time.time()
                 feed.book.queries.expire(now)
-                waiting.extend(
-                    (now + self._settings.delay, each) for each in team.take(feed.book.queries, now)
-                )
-                due = []
-                while waiting and waiting[0][0] <= now:
-                    due.append(waiting.popleft()[1])
-                if due:
+                tasks = team.take(feed.book.queries, now, self._annotators)
+                waiting += [(now + task.annotator.delay, task) for task in tasks]
+                if due := [task for ready, task in waiting if ready <= now]:
+                    waiting = [(ready, task) for ready, task in waiting if ready > now]
                     answers = self._answer(due, key)
                     bus.commit(Transaction(writer, answers, Checkpoint().encode()))
                     self._answered += len(answers)
@@ -117,12 +112,12 @@ class Oracle:
             if accuracy:
                 accuracy.follow()
 
-    def _answer(self, queries: list[Request], key: AnswerKey) -> list[Outgoing]:
-        truths = key.look_up([query.review for query in queries])
+    def _answer(self, tasks: list[Task], key: AnswerKey) -> list[Outgoing]:
+        truths = key.look_up([task.review for task in tasks])
         classes = sorted(key.classes)
         answers = []
-        for query, truth in zip(queries, truths, strict=True):
-            label = None if truth is None else self._annotator.answer(query.id, truth, classes)
-            word = Label(id=query.id, annotator=ORACLE, label=label, skip=label is None)
+        for task, truth in zip(tasks, truths, strict=True):
+            label = None if truth is None else task.annotator.answer(task.id, truth, classes)
+            word = Label(id=task.id, annotator=task.annotator.name, label=label, skip=label is None)
             answers.append(Outgoing(Topic.LABELS, 0, word.encode()))
         return answers

@@ -39,7 +39,8 @@ def replay(
     score_live: bool,
 ) -> Report | None:
     """Run until the source has been predicted. If `stop` is set before that, there is no report."""
-    settings = settings.model_copy(update={"wait_for_labels": not settings.delay, "exit_when_idle": None})
+    waits = not settings.answers_are_delayed
+    settings = settings.model_copy(update={"wait_for_labels": waits, "exit_when_idle": None})
 
     def feed(learner: LearnerService) -> None:
         # Reviews sent any sooner would pile up, and the learner would take them for a burst.
@@ -98,11 +99,12 @@ def _report(bus: Bus, source: Source, effort: Effort) -> Report:
     else:
         reviews = truths = {row.id: row.label for row in source}
     asked = {query.id for query in readable(bus.records(Topic.QUERIES), Query) if query.review in reviews}
-    scores = Scoreboard()
+    book, scores = read_label_book(bus, Checkpoints(bus)), Scoreboard()
     scores.add(truths.values(), map(made.get, truths))
     return Report(
         reviews=len(source),
-        labels=len(asked & read_label_book(bus, Checkpoints(bus)).labels.keys()),
+        labels=len(asked & book.labels.keys()),
+        votes=sum(len(book.votes(key)) for key in asked),
         accuracy=scores.accuracy,
         final_accuracy=scores.final_accuracy,
         macro_f1=scores.macro_f1,

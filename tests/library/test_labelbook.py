@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from altext.labelbook import LabelBook
+from altext.labelbook import MOST_WORDS, LabelBook
 from altext.messages import BadRecord, Label, Query
 from altext.settings import MAX_CLASSES
 from altext.text.identity import text_id
@@ -88,6 +88,15 @@ def test_a_flood_of_classes_stops_at_the_limit(book):
     assert book.labels == {DULL: "7"}
 
 
+def test_a_flood_of_annotators_on_one_text_stops_at_the_limit(book):
+    for number in range(MOST_WORDS):
+        book.add_label(Label(id=DULL, annotator=str(number), label="bad"))
+    with pytest.raises(BadRecord, match="500 annotators have answered"):
+        book.add_label(Label(id=DULL, annotator="one more", label="bad"))
+    book.add_label(Label(id=DULL, annotator="7", label="good"))
+    assert (len(book.votes(DULL)), book.votes(DULL)["7"]) == (MOST_WORDS, "good")
+
+
 TEXTS = st.sampled_from("xyz")
 WORDS = st.builds(
     lambda text, annotator, word: Label(id=text_id(text), annotator=annotator, **word),
@@ -168,3 +177,13 @@ def test_a_further_vote_is_forgotten_unless_it_reached_the_log(book, committed):
     book.queries.drop_unlogged()
     assert book.wants_vote_from(DULL, "b") == committed
     assert book.queries.standing[DULL].votes == 1 + committed
+
+
+@pytest.mark.parametrize(("at_first", "accuracy"), [(1, 0), (3, 1)])
+def test_votes_that_were_asked_for_because_the_model_objected_do_not_raise_its_accuracy(at_first, accuracy):
+    book = LabelBook()
+    book.add_query(query("Dull").model_copy(update={"reason": "audit", "label": "good", "votes": at_first}))
+    book.add_query(further(3))
+    for annotator, label in [("a", "bad"), ("b", "good"), ("c", "good")]:
+        book.add_label(Label(id=DULL, annotator=annotator, label=label))
+    assert (book.labels[DULL], book.accuracy().accuracy) == ("good", accuracy)

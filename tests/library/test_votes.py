@@ -10,6 +10,7 @@ from altext.annotators import dawid_skene, tally
 from altext.annotators.combining import combine
 from altext.annotators.disputes import disputes, votes_at_first
 from altext.annotators.simulated import simulated_annotators
+from altext.annotators.team import Team
 from altext.errors import AltextError
 from altext.labelbook import LabelBook
 from altext.messages import Label, Query
@@ -111,7 +112,7 @@ def test_a_lone_annotator_has_no_estimate():
 
 def test_fitting_costs_a_bounded_amount_for_each_vote(monkeypatch):
     fitted, fit = [], dawid_skene.fit
-    monkeypatch.setattr(tally, "FITTED_TEXTS", 300)
+    monkeypatch.setattr(tally, "FITTED_VOTES", 900)
     monkeypatch.setattr(dawid_skene, "fit", lambda texts: fitted.append(len(texts)) or fit(texts))
     truths, texts = crowd_votes(2000, (0, 0.1, 0.4))
     assert share_right(book_of(texts).labels.values(), truths) > 0.94
@@ -232,3 +233,13 @@ def test_simulated_annotators_spread_their_traits_and_err_independently():
     assert len(set.intersection(*errors)) / 2000 == pytest.approx(0.3 * 0.4, abs=0.03)
     with pytest.raises(AltextError, match="The delay has 3 values, but there are 5 annotators"):
         simulated_annotators(5, delay=(1, 2, 3))
+
+
+def test_a_team_gives_each_vote_to_another_annotator_and_the_same_one_after_a_restart():
+    book, team, annotators = LabelBook(), Team(), simulated_annotators(5)
+    book.add_query(query("text", votes=3))
+    first, *others = team.take(book.queries, 0, annotators)
+    assert len({first, *others}) == 3
+    vote(book, "text", **{first.annotator.name: "good"})
+    assert team.take(book.queries, 0, annotators) == []
+    assert Team().take(book.queries, 0, annotators) == others

@@ -29,8 +29,10 @@ log = logging.getLogger(__name__)
 
 def watch_replay(name: str, settings: Settings, as_json: bool, *, demo: bool = False) -> None:
     start_logging(logging.WARNING if demo else logging.INFO)
+    # Lists that do not fit the team are refused before any work is done.
+    settings.oracle_annotators()
     source, seeds = _labelled_source(name, settings, follow=True)
-    if settings.delay and not settings.rate:
+    if settings.answers_are_delayed and not settings.rate:
         log.warning("With --delay and no --rate, the source may be over before its labels arrive")
 
     from altext_services.cli.live import LiveFigures
@@ -98,6 +100,7 @@ def watch_simulation(
             model,
             settings.for_learner(),
             source,
+            annotators=settings.annotators,
             label_delay=settings.label_delay,
             label_noise=settings.label_noise,
             team=Team(settings.answers_per_hour, settings.working_hours),

@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from pydantic import BaseModel
 from rich.console import Console
@@ -13,6 +14,7 @@ from altext_services.lifecycle import Timer
 
 # Class names and paths are the user's text, never markup.
 console = Console(stderr=True, markup=False, emoji=False, highlight=False)
+MOST_ROWS = 20
 
 
 class _Stderr(logging.Handler):
@@ -58,8 +60,24 @@ def print_result(result: BaseModel, as_json: bool) -> None:
     if as_json:
         print(result.model_dump_json())
         return
-    for key, value in result.model_dump().items():
-        print(f"{key.replace('_', ' '):<24}{_figure(value):>9}")
+    figures = result.model_dump()
+    for key, value in figures.items():
+        if not isinstance(value, list):
+            print(f"{key.replace('_', ' '):<24}{_figure(value):>9}")
+    for key, rows in figures.items():
+        if isinstance(rows, list) and rows:
+            _print_table(key, rows)
+
+
+def _print_table(title: str, rows: list[dict[str, Any]]) -> None:
+    """Each row has a name, and then figures."""
+    print(f"\n{title:<23}", *(f"{column:>9}" for column in list(rows[0])[1:]))
+    for name, *values in map(dict.values, rows[:MOST_ROWS]):
+        # A name is somebody else's text, and must not steer the terminal.
+        shown = name if name.isprintable() else repr(name)
+        print(f"{shown:<23}", *(f"{_figure(value):>9}" for value in values))
+    if len(rows) > MOST_ROWS:
+        print(f"and {len(rows) - MOST_ROWS:,} more, which --json lists")
 
 
 def _figure(value: float | None) -> str:

@@ -1,6 +1,7 @@
 """One micro-batch: from records on `reviews` to predictions, queries and rejects in their outboxes."""
 
 import time
+from zlib import crc32
 
 from altext.messages import BadRecord, Prediction, Review
 from altext.stream.learner import Learner
@@ -45,11 +46,19 @@ class Batch:
                     first.place.checked[topic] = refused.offset + 1
                     first.outbox.add_reject(topic, refused)
 
+    def _follows(self, text_id: str) -> bool:
+        """Every replica sees each dispute, so texts are dealt out to partitions and only one pays."""
+        partitions = max(claim.place.opened_among for claim in self._claims.values())
+        return crc32(text_id.encode()) % partitions in self._claims
+
     def _decide(self, records: list[Record], reviews: list[Review], learner: Learner) -> None:
         claims = [self._claims[record.partition] for record in records]
         ids = [each.id or f"{at.partition}-{at.offset}" for each, at in zip(reviews, records, strict=True)]
         texts, ledgers = [review.text for review in reviews], [claim.ledger for claim in claims]
+        learner.voting.follows = self._follows
         decisions = learner.decide(texts, ledgers, ids, time.time())
+        for row, query in decisions.further:
+            claims[row].outbox.add_query(query)
         queries = dict(decisions.asks)
         rows = decisions.probabilities.astype(float).round(6).tolist()
         read_closely = decisions.read_closely.tolist()

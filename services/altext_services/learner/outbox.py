@@ -48,7 +48,7 @@ class Outbox:
         for label, count in Counter(self._labels).items():
             metrics.predictions.labels(label or "").inc(count)
         for query in self.queries:
-            metrics.queries.labels(query.reason).inc()
+            metrics.queries.labels(query.reason).inc(query.cost)
         for arrival in self._arrivals:
             metrics.latency.observe(max(0.0, now - arrival))
         for topic, _ in self._rejects:
