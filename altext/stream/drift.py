@@ -45,6 +45,9 @@ class DriftDetector:
         # A prediction from before the last alarm was made by a model that has been given up already.
         if request is None or request.label is None or request.drifts < len(self.onsets):
             return
+        # A pool's reviews come in no order of time, and one young model predicts a whole batch of them.
+        if request.reason == "pool":
+            return
         labels, right = self._labels.total(), request.label == label
         known = self._labels[label] > min(LABELS_TO_KNOW_A_CLASS, labels / (2 * len(self._labels)))
         if not known:
