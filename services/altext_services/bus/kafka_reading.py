@@ -14,6 +14,8 @@ from altext_services.bus.kafka_clients import ClientSettings, bus_errors, make_c
 from altext_services.timer import Timer
 
 QUIET_SECONDS = 3
+# Longer than a rebalance waits for a dead member.
+REBALANCE_SECONDS = 15
 
 
 class KafkaReader(Reader):
@@ -94,6 +96,8 @@ class KafkaMembership(ConsumerRebalanceListener):  # type: ignore[misc]
         self._assigned: frozenset[int] | None = None
         self._failure: Exception | None = None
         self._leaving = threading.Event()
+        self._topic = topic
+        self._rebalancing = Timer(None)
         with bus_errors():
             self._consumer = make_consumer(
                 client,
@@ -116,6 +120,10 @@ class KafkaMembership(ConsumerRebalanceListener):  # type: ignore[misc]
             while not self._leaving.is_set():
                 with bus_errors():
                     self._consumer.poll(timeout_ms=2000 if self._assigned is None else 300)
+                    # If a poll ends during a join for added partitions, the client never finishes that join.
+                    if self._rebalancing.lap():
+                        self._consumer.unsubscribe()
+                        self._consumer.subscribe([self._topic], listener=self)
         except Exception as error:
             self._failure = error
         self._consumer.close(timeout_ms=1000)
@@ -123,10 +131,12 @@ class KafkaMembership(ConsumerRebalanceListener):  # type: ignore[misc]
     # These two run on the client's I/O thread, so they must not wait for the network.
     def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
         self._consumer.pause(*assigned)
+        self._rebalancing = Timer(None)
         self._assigned = frozenset(partition.partition for partition in assigned)
 
     def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
         self._assigned = None
+        self._rebalancing = Timer(REBALANCE_SECONDS)
 
     def assigned(self) -> frozenset[int] | None:
         if self._failure:
