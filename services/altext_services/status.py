@@ -52,7 +52,7 @@ def read_status(bus: Bus, index: Index, progress: Progress | None = None) -> Sta
     # Learners commit their counts with their predictions, so the reviews before those need no reading.
     predicted = {number: Count(place.position, place.records) for number, place in enumerate(places)}
     reviews = count_records(bus, index, Topic.REVIEWS, predicted, progress)
-    summary, now = current_summary(bus, index, checkpoints.scheme), time.time()
+    summary, now = current_summary(bus, index, checkpoints.scheme, progress), time.time()
     pending, short = (
         sum(until is None or until > now for until in queue)
         for queue in (summary.pending_until, summary.short_of_votes_until)

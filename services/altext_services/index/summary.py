@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from altext.stream.audit import Estimate
 from altext_services.bus.contract import Bus, Topic
 from altext_services.index.database import Index
+from altext_services.index.tail import Progress
 from altext_services.label_feed import LabelFeed
 from altext_services.scheme import Scheme
 from altext_services.timer import Timer
@@ -72,7 +73,7 @@ def keep_summary(index: Index, feed: LabelFeed) -> LabelSummary:
     return summary
 
 
-def current_summary(bus: Bus, index: Index, scheme: Scheme) -> LabelSummary:
+def current_summary(bus: Bus, index: Index, scheme: Scheme, progress: Progress | None = None) -> LabelSummary:
     """It covers everything that has been committed by now."""
     ends = {topic: bus.ends(topic)[0] for topic in (Topic.QUERIES, Topic.LABELS)}
     basis, patience = _basis(scheme.classes, scheme.renamed), Timer(WAIT_SECONDS)
@@ -83,6 +84,8 @@ def current_summary(bus: Bus, index: Index, scheme: Scheme) -> LabelSummary:
         if patience.expired or time.time() - summary.time > YOUNG_SECONDS:
             break
         time.sleep(0.02)
+    if progress:
+        progress("Reading the labels", 0, 0)
     with closing(LabelFeed(bus, scheme.classes, renamed=scheme.renamed)) as feed:
         feed.catch_up()
         return keep_summary(index, feed)

@@ -1,6 +1,6 @@
 """The dashboard's slower findings. Two skim-only models are fitted for them, while somebody is looking."""
 
-import random
+import logging
 import threading
 import time
 from collections import Counter
@@ -13,6 +13,8 @@ from altext_services.learner.classes import settings_under
 from altext_services.web.figures import Outlook
 from altext_services.web.keeper import Keeper
 from altext_services.web.toolkit import Toolkit
+
+log = logging.getLogger(__name__)
 
 SAMPLE = 2000
 MOST_LABELS = 3000
@@ -30,12 +32,9 @@ class Findings(NamedTuple):
 
 
 class Analyst:
-    def __init__(
-        self, toolkit: Toolkit, keeper: Keeper, index: Index, stop: threading.Event, *, is_file: bool
-    ) -> None:
+    def __init__(self, toolkit: Toolkit, keeper: Keeper, index: Index, stop: threading.Event) -> None:
         self.trouble: str | None = None
         self._toolkit, self._keeper, self._index, self._stop = toolkit, keeper, index, stop
-        self._is_file = is_file
         self._findings = Findings(Outlook(verdict="unknown"), {}, Counter())
         self._wanted = threading.Event()
         self._basis: object = None
@@ -47,14 +46,16 @@ class Analyst:
 
     def run(self) -> None:
         while not self._stop.is_set():
-            if self._wanted.wait(0.1):
+            if self._keeper.ready.wait(0.1) and self._wanted.wait(0.1):
                 self._wanted.clear()
                 started = time.monotonic()
                 try:
                     self._analyse()
                     self.trouble = None
                     self._stop.wait(min(RETRY_SECONDS, REST * (time.monotonic() - started)))
-                except AltextError as error:
+                except Exception as error:
+                    # No fault here is worth the work of those who are labeling.
+                    log.warning("The dashboard has no model: %s", error, exc_info=not isinstance(error, AltextError))
                     self.trouble = str(error)
                     self._stop.wait(RETRY_SECONDS)
 
@@ -76,8 +77,7 @@ class Analyst:
         from altext.stream.stability import STABLE_KAPPA, kappa
         from altext_services.web.signals import signal_words
 
-        texts = self._index.texts
-        drawn = texts.sample(SAMPLE, random.Random(0)) if self._is_file else texts.latest(SAMPLE)
+        drawn = self._toolkit.typical_texts(self._index, SAMPLE)
         sample, taught = [each.text for each in drawn if each.key not in answers], list(answers.values())
         settings = settings_under(scheme, self._toolkit.settings).model_copy(update={"close_read": 0.0})
 

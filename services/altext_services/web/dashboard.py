@@ -52,6 +52,7 @@ class Dashboard:
         made = (
             findings.predicted if self._is_file else self._index.predictions.recent_labels(RECENT_PREDICTIONS)
         )
+        made = made or findings.predicted
         with self._keeper.facts() as facts:
             book, crowd, queries = facts.book, facts.book.crowd(), facts.book.queries
             labels, estimate = Counter(book.labels.values()), book.accuracy()

@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from altext.labelbook import LabelBook
@@ -52,19 +53,13 @@ class LiveModel:
         book: LabelBook,
         index: Index,
         vectors: VectorCache,
-        is_file: bool,
+        known: Sequence[Text],
     ) -> None:
-        """A file is sampled from end to end, since it may be sorted. Of a stream, the latest count."""
+        """`known` are the unlabelled reviews that it learns from."""
         started = time.monotonic()
         self._model, self._book, self._index = model, book, index
         self._labels, self._texts = len(book.labels), len(index.texts)
         self._rng = random.Random(f"{settings.seed} {book.queries.count}")
-        # The same sample each time, so that the vectors which were read ahead are found again.
-        known = (
-            index.texts.sample(HORIZON, random.Random(settings.seed))
-            if is_file
-            else index.texts.latest(HORIZON)
-        )
         own = settings_under(scheme, settings)
         self._share = own.close_read
         self._learner = Learner(model, own, vectors, book)
@@ -79,6 +74,8 @@ class LiveModel:
         self._snapshot: Snapshot | None = None
         self._rest = Timer(REST * (time.monotonic() - started))
         self.fitted_at = 0.0
+        self.is_behind = False
+        """Whether labels still wait for the transformer."""
 
     def is_outgrown(self) -> bool:
         labels = len(self._book.labels) > max(GROWTH * self._labels, self._labels + FEWEST_NEW_LABELS)
@@ -91,7 +88,8 @@ class LiveModel:
         changed = False
         while (worked := learner.catch_up()) and not reading.expired:
             changed = True
-        if self._snapshot and not (changed or worked):
+        was_behind, self.is_behind = self.is_behind, worked
+        if self._snapshot and not (changed or worked or was_behind):
             return self._snapshot
         # Many labels that wait for the transformer would hold everything up, so they are skimmed for now.
         learner.close_share = 0 if worked else self._share

@@ -91,11 +91,11 @@ class Modeler:
                 log.warning("The page has no model: %s", error)
                 self._publish(None, time.monotonic(), str(error))
 
-    def _await_demand(self) -> bool:
+    def _await_demand(self, *, has_work: bool = False) -> bool:
         health.beat()
         while not self._stop.wait(POLL_SECONDS):
             health.beat()
-            if self._keeper.ready.is_set() and (self._supply or self._wanted_at > self._fresh_at):
+            if self._keeper.ready.is_set() and (has_work or self._supply or self._wanted_at > self._fresh_at):
                 return True
         return False
 
@@ -105,6 +105,7 @@ class Modeler:
 
     def _follow(self, bus: Bus) -> None:
         """Until the model must be made anew."""
+        from altext.stream.learner import HORIZON
         from altext_services.web.live_model import LiveModel
 
         scheme, text_model = self._scheme(), self._toolkit.text_model()
@@ -117,11 +118,10 @@ class Modeler:
             started = time.monotonic()
             feed.catch_up()
             settings = self._toolkit.settings
-            model = LiveModel(
-                text_model, settings, scheme, feed.book, self._index, vectors, bool(self._supply)
-            )
+            known = self._toolkit.typical_texts(self._index, HORIZON)
+            model = LiveModel(text_model, settings, scheme, feed.book, self._index, vectors, known)
             self._update(model, started)
-            while self._await_demand():
+            while self._await_demand(has_work=model.is_behind):
                 if not feed.fits(self._scheme()):
                     self._publish(None, self._fresh_at)
                     return

@@ -10,12 +10,12 @@ from altext.text.tokens import clean
 WORDS = 12
 # How many texts' worth of the overall rates each class starts from.
 PRIOR_TEXTS = 20
-LEAST_SCORE = 1.0
+STANDARD_ERRORS = 1.64
 WORD = r"(?u)\b[^\W\d_]{2,}(?:'[^\W\d_]+)?\b"
 
 
 def signal_words(texts: Sequence[str], labels: Sequence[str]) -> dict[str, list[str]]:
-    """By the z-score of each word's log odds in a class against the others (after Monroe et al. 2008)."""
+    """By the lower bound of each word's log odds ratio, for the class against the others."""
     counter = CountVectorizer(binary=True, min_df=2, token_pattern=WORD, stop_words=list(ENGLISH_STOP_WORDS))
     try:
         occurs = counter.fit_transform(map(clean, texts))
@@ -32,6 +32,6 @@ def signal_words(texts: Sequence[str], labels: Sequence[str]) -> dict[str, list[
             [inside, members.sum() - inside, overall - inside, (~members).sum() - (overall - inside)]
         ) + PRIOR_TEXTS * np.array([rate, 1 - rate, rate, 1 - rate])
         log_odds = np.log(cells[0] * cells[3] / (cells[1] * cells[2]))
-        scores = log_odds / np.sqrt((1 / cells).sum(axis=0))
-        signals[name] = [str(words[n]) for n in np.argsort(-scores)[:WORDS] if scores[n] > LEAST_SCORE]
+        scores = log_odds - STANDARD_ERRORS * np.sqrt((1 / cells).sum(axis=0))
+        signals[name] = [str(words[n]) for n in np.argsort(-scores)[:WORDS] if scores[n] > 0]
     return signals

@@ -42,7 +42,7 @@ class Site:
             self.desk.restock = self._supply.restock
         toolkit = Toolkit(settings, self.indexer, is_file=bool(source))
         self.modeler = Modeler(toolkit, self.keeper, index, self._supply, stop)
-        self._analyst = Analyst(toolkit, self.keeper, index, stop, is_file=bool(source))
+        self._analyst = Analyst(toolkit, self.keeper, index, stop)
         self.dashboard = Dashboard(
             self.keeper, index, self.indexer, self.desk, self._analyst, is_file=bool(source)
         )

@@ -1,9 +1,11 @@
 """The text model and the settings that the page's own learners use. Nothing is loaded until it is needed."""
 
+import random
 import threading
 from typing import TYPE_CHECKING
 
 from altext_services.current_model import MODEL, ModelCheckpoint
+from altext_services.index import Index, Text
 from altext_services.options import Settings
 from altext_services.web.indexer import Indexer
 
@@ -24,6 +26,12 @@ class Toolkit:
         remembered = stored.get(MODEL, ModelCheckpoint).settings if stored else {}
         given = self._settings.model_fields_set
         return self._settings.model_copy(update={k: v for k, v in remembered.items() if k not in given})
+
+    def typical_texts(self, index: Index, count: int) -> list[Text]:
+        """Of a stream, the latest. A file may be sorted, so it is sampled: each time alike, for the cache."""
+        if self._is_file:
+            return index.texts.sample(count, random.Random(self._settings.seed))
+        return index.texts.latest(count)
 
     def text_model(self) -> "TextModel":
         from altext.pool.remembering import RememberingModel

@@ -24,7 +24,7 @@ export function picker(choose) {
   const { classes } = state.project;
   const choices = h("div.choices", { role: "group", "aria-label": "Classes" });
   const box = classes.length > KEYS.length && h("input", {
-    type: "search", placeholder: `Type to find one of ${classes.length} classes, then press Enter`,
+    type: "search", placeholder: `Type to find one of ${classes.length} classes`,
     "aria-label": "Find a class", autocomplete: "off", oninput: () => show(0), onkeydown: steer,
   });
   // Where names start with digits, a digit in the box is the start of a name.

@@ -7,6 +7,12 @@ const change = async (action, name, to) => setProject(await send("POST", "classe
 
 const nameInput = (attributes) => h("input", { required: true, maxlength: 200, pattern: ".*\\S.*", ...attributes });
 
+export function guidelineParagraphs() {
+  const { guidelines } = state.project;
+  if (!guidelines) return h("p.note", "None yet. A line on each class helps everybody to label alike.");
+  return guidelines.split(/\n\s*\n/).map((paragraph) => h("p", paragraph));
+}
+
 export function editGuidelines() {
   const text = h("textarea", { rows: 12, maxlength: 20000, dir: "auto", "aria-label": "Guidelines" }, state.project.guidelines);
   const store = async () => setProject(await send("PUT", "guidelines", { guidelines: text.value.trim() }));
@@ -52,7 +58,7 @@ export function classesPage(signal) {
     put(former, h("h2", "Former names"), h("ul.lines", renamed.map(([name, now]) =>
       h("li", h("bdi", name), h("span.note", "counts as"), className(now),
         h("span.row.end", button("Restore", name, () => restore(name, now)))))));
-    put(guidelines, project.guidelines || h("span.note", "None yet. A line on each class helps everybody to label alike."));
+    put(guidelines, guidelineParagraphs());
   }
 
   async function add() {

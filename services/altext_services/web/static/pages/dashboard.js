@@ -19,7 +19,7 @@ function accuracy({ accuracy: now }) {
 function spending({ budget, labels }) {
   const { texts, source } = state.project;
   if (!budget) {
-    const rest = source ? "You decide when to stop." : "No learner has opened a budget yet.";
+    const rest = source ? "You decide when to stop." : "No learner has run yet.";
     return [figure(number(labels), `of ${number(texts)} reviews`), bar(labels / texts), note(rest)];
   }
   return [figure(number(budget.spent), `of ${number(budget.allowed)} allowed`), bar(budget.spent / budget.allowed),
@@ -28,7 +28,7 @@ function spending({ budget, labels }) {
 
 function queue({ queue: { pending, short_of_votes: short, held, people, expired } }) {
   const parts = [
-    held ? `${number(held)} with ${counted(people, "person", "people")}` : "Nobody is labeling now",
+    held ? `${number(held)} held by ${counted(people, "person", "people")}` : "Nobody is labeling now",
     short && `${number(short)} for another vote`,
     expired && `${number(expired)} expired`,
   ];
@@ -38,6 +38,7 @@ function queue({ queue: { pending, short_of_votes: short, held, people, expired 
 const lastMinute = (rates, seconds) => rates.slice(-60 / seconds).reduce((sum, rate) => sum + rate, 0) / (60 / seconds);
 
 function pace({ throughput: { predictions, labels, seconds } }) {
+  if (state.project.source) return [figure(number(lastMinute(labels, seconds)), "labels a minute"), note("Over the last minute")];
   return [figure(number(lastMinute(predictions, seconds)), "reviews a minute"),
     note(`${counted(Math.round(lastMinute(labels, seconds)), "label")} a minute, ${counted(state.project.reviews, "review")} in all`)];
 }
@@ -105,6 +106,15 @@ const PANELS = [
   ["Annotators", "half", team],
 ];
 
+/** Whoever has scrolled a panel, or has the keyboard in it, keeps their place. */
+function replaceInPlace(body, fresh) {
+  const stops = () => [...body.querySelectorAll(".scroll, a")];
+  const focused = stops().indexOf(document.activeElement);
+  const scrolled = body.querySelector(".scroll")?.scrollTop ?? 0;
+  put(body, [...fresh.childNodes]).querySelector(".scroll")?.scrollTo(0, scrolled);
+  stops()[focused]?.focus({ preventScroll: true });
+}
+
 export function dashboardPage(signal) {
   const bodies = PANELS.map(() => h("div.stack", h("p.note", "Loading…")));
   const problem = h("p.problem", { role: "alert" });
@@ -113,10 +123,7 @@ export function dashboardPage(signal) {
   function show() {
     PANELS.forEach(([, , draw], n) => {
       const fresh = h("div.stack", draw(data, bodies[n].clientWidth));
-      // Replacing a panel would take it from under the keyboard, or from under a reader who has scrolled it.
-      if (fresh.isEqualNode(bodies[n]) || bodies[n].contains(document.activeElement)) return;
-      const scrolled = bodies[n].querySelector(".scroll")?.scrollTop ?? 0;
-      put(bodies[n], [...fresh.childNodes]).querySelector(".scroll")?.scrollTo(0, scrolled);
+      if (!fresh.isEqualNode(bodies[n])) replaceInPlace(bodies[n], fresh);
     });
   }
 

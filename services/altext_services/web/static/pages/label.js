@@ -4,18 +4,19 @@ import { Hand } from "../hand.js";
 import { outbox, unsaved } from "../outbox.js";
 import { picker } from "../picker.js";
 import { className, on, state } from "../state.js";
-import { editGuidelines } from "./classes.js";
+import { editGuidelines, guidelineParagraphs } from "./classes.js";
 
 const RENEW_MILLISECONDS = 20_000;
 const AWAY_MILLISECONDS = 5 * 60_000;
 // A key that was meant for a card which has just been taken away must not land on the next.
 const SWAP_MILLISECONDS = 700;
 
-let hand, owner;
+let held, owner;
 let savedHere = 0;
 
 export function labelPage(signal) {
-  if (owner !== state.name) [hand, owner] = [new Hand(), state.name];
+  if (owner !== state.name) [held, owner] = [new Hand(), state.name];
+  const hand = held;
   const card = h("article.card", { tabindex: 0, "aria-label": "Review", "aria-live": "polite" });
   const guess = h("div.guess");
   const controls = h("div.controls");
@@ -113,9 +114,10 @@ export function labelPage(signal) {
     guessButton = button("Guess", classes.hasBox ? "?" : "G", toggleGuess);
     const skipButton = button("Skip", classes.hasBox ? "→" : "S", () => answer({ skip: true }));
     put(controls, classes.element, h("div.row.actions", undoButton, skipButton, guessButton, status));
-    put(guidelines, state.project.guidelines || h("span.note", "None yet. A line on each class helps everybody to label alike."));
+    put(guidelines, guidelineParagraphs());
     show();
-    queueMicrotask(classes.focus);
+    // With the focus on the card, the arrow keys scroll a long review.
+    queueMicrotask(() => (classes.hasBox ? classes.focus() : card.focus()));
   }
 
   onKeys(signal, (event) => {
@@ -150,7 +152,7 @@ export function labelPage(signal) {
   });
   card.addEventListener("scroll", () => (lastActive = Date.now()));
   addEventListener("pagehide", () => hand.release({ atOnce: true }), { signal });
-  signal.addEventListener("abort", hand.release.bind(hand));
+  signal.addEventListener("abort", () => hand.release());
 
   showScheme();
   return h("div.labeling",

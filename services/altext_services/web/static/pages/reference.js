@@ -46,6 +46,6 @@ export function referencePage() {
   return h("div.narrow",
     h("h1", "HTTP API"),
     h("p.lead", "All that this page does, a script can do. The OpenAPI document is at ", h("code", `${base}openapi.json`), "."),
-    h("pre.panel", { tabindex: 0 }, `curl ${base}queries/claim${token} \\\n  --json '{"annotator": "my-script", "count": 5}'`),
+    h("pre.panel", `curl ${base}queries/claim${token} \\\n  --json '{"annotator": "my-script", "count": 5}'`),
     operations);
 }
