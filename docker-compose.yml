@@ -1,4 +1,5 @@
-# docker compose up, then open http://localhost:3000. See docs/compose.md.
+# docker compose up, then open http://localhost:3000, or the address in `docker compose logs web`.
+# See docs/compose.md.
 name: altext
 
 x-environment: &environment
@@ -91,6 +92,35 @@ services:
   oracle:
     <<: *service
     command: [oracle]
+
+  # --scale oracle=0 leaves the queries to people.
+  web:
+    <<: *service
+    command: [web]
+    environment:
+      <<: *environment
+      # The other containers can reach it too, so it needs a token. Without one here, it makes one and logs it.
+      ALTEXT_HOST: 0.0.0.0
+      ALTEXT_PORT: "8765"
+      ALTEXT_TOKEN: ${TOKEN:-}
+    ports:
+      - 127.0.0.1:8765:8765
+    volumes:
+      - models:/cache
+
+  # docker compose --profile pool up, or at any time: docker compose run --rm pool
+  pool:
+    <<: *service
+    profiles: [pool]
+    command: [pool, --batch, "${POOL_BATCH:-100}", --rounds, "${POOL_ROUNDS:-1}", --exit-when-idle, "600"]
+    restart: "no"
+    healthcheck:
+      disable: true
+    volumes:
+      - models:/cache
+    depends_on:
+      producer:
+        condition: service_healthy
 
   prometheus:
     image: prom/prometheus:v3.13.1

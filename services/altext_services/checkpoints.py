@@ -14,6 +14,8 @@ from altext_services.scheme import Scheme
 FORMAT = 1
 PROJECT = "project"
 ORACLE = "oracle"
+POOL = "pool"
+WEB = "web"
 
 
 class Checkpoint(BaseModel):
@@ -82,6 +84,11 @@ class Checkpoints:
     @property
     def records_read(self) -> int:
         return sum(place.records for place in self._partitions())
+
+    @property
+    def have_asked(self) -> bool:
+        """Whether any service has been at work that gets people's labels."""
+        return bool(self.records_read or {POOL, WEB} & self._stored.keys())
 
     @property
     def scheme(self) -> Scheme:

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import yaml
 
-from tests.harness import ROOT
+from tests.harness import ROOT, ask
+from tests.reviews import labelled_reviews
 
 DOCKERFILE = [
     line.split(maxsplit=1) for line in (ROOT / "services/Dockerfile").read_text().splitlines() if line
@@ -23,7 +24,10 @@ def instructions(kind):
 
 def test_the_stack_is_pinned_checked_and_on_loopback(compose_config):
     config = compose_config()
-    assert set(config["services"]) == {"kafka", "producer", "learner", "oracle", "prometheus", "grafana"}
+    own = {"producer", "learner", "oracle", "web"}
+    assert set(config["services"]) == {"kafka", *own, "prometheus", "grafana"}
+    (page,), environment = config["services"]["web"]["ports"], config["services"]["web"]["environment"]
+    assert (str(page["target"]), environment["ALTEXT_TOKEN"]) == (environment["ALTEXT_PORT"], "")
     for service in config["services"].values():
         assert re.search(r":v?\d+\.\d+\.\d+", service.get("image") or instructions("FROM")[0])
         assert service["healthcheck"]["test"]
@@ -38,6 +42,13 @@ def test_the_stack_is_pinned_checked_and_on_loopback(compose_config):
     assert not {"ports", "container_name"} & set(config["services"]["learner"]), "replicas would collide"
     kafka_version = config["services"]["kafka"]["image"].split(":")[1]
     assert f"<version>{kafka_version}</version>" in (ROOT / "services/local_kafka/pom.xml").read_text()
+
+
+def test_the_pool_profile_asks_for_one_batch(compose_config, altext, sqlite_project):
+    job = compose_config(COMPOSE_PROFILES="pool", POOL_BATCH="7")["services"]["pool"]
+    sqlite_project.write("reviews", *({"text": text} for text, _ in labelled_reviews(30)))
+    altext.run(*job["command"], *sqlite_project.flags)
+    assert [query["reason"] for query in sqlite_project.read("queries")] == ["pool"] * 7
 
 
 def test_grafana_is_pointed_at_the_dashboard_and_the_dashboard_at_prometheus(compose_config):
@@ -88,6 +99,10 @@ def test_the_dockerfiles_install_steps_give_a_working_command(altext, tmp_path):
     (entry_point,) = json.loads(instructions("ENTRYPOINT")[0])
     run = altext.spawn(tmp_path / "clean/bin" / entry_point, "run", "imdb", "--limit", 40, "--json").ends()
     assert json.loads(run.stdout)["reviews"] == 40
+    assert "7-dual" in altext.spawn(tmp_path / "clean/bin" / entry_point, "study").ends().stdout
+    page = altext.spawn(tmp_path / "clean/bin" / entry_point, "web", "--port", 0).says("is at")
+    assert ask(re.search(r":(\d+)/", page.stderr)[1], "/pages/label.js")[0] == 200
+    page.kill()
     shutil.rmtree(tmp_path / "clean")
 
 

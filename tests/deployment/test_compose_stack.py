@@ -16,9 +16,10 @@ from chaos.log import read_log
 from local_kafka.broker import free_port, running_broker
 from tests.harness import ROOT, ask, eventually, write_csv
 from tests.reviews import labelled_reviews
+from tests.web.serving import Server
 
 # As after --scale learner=2.
-CONTAINERS = ("learner-1", "learner-2", "oracle-1", "producer-1")
+CONTAINERS = ("learner-1", "learner-2", "oracle-1", "producer-1", "web-1")
 # Generous, since the dashboard's accuracy estimate only begins after about 90 labels.
 BUDGET = 0.4
 DASHBOARD = json.loads((ROOT / "configs/grafana/dashboards/altext.json").read_text())
@@ -72,7 +73,7 @@ def test_the_stack_learns_a_file_fills_the_dashboard_and_outlasts_a_broker_crash
     write_csv(tmp_path / "my reviews.csv", labelled_reviews(20_000))
     services = compose_config(SOURCE="my reviews.csv", PROJECT="mine", BUDGET=str(BUDGET))["services"]
     kafka_ports = {port: free_port() for port in ("19092", "9092", "9093")}
-    metrics_ports = {name: free_port() for name in CONTAINERS}
+    metrics_ports, page_port = {name: free_port() for name in CONTAINERS}, free_port()
 
     def service(name):
         return services[name.split("-")[0]]
@@ -80,9 +81,8 @@ def test_the_stack_learns_a_file_fills_the_dashboard_and_outlasts_a_broker_crash
     def environment(name):
         metrics = {"ALTEXT_METRICS_HOST": "127.0.0.1", "ALTEXT_METRICS_PORT": str(metrics_ports[name])}
         # Two learners that read closely would starve a small machine.
-        return (
-            on_loopback(service(name)["environment"], kafka_ports) | metrics | {"ALTEXT_CLOSE_READ": "0.05"}
-        )
+        own = {"ALTEXT_CLOSE_READ": "0.05", "ALTEXT_PORT": str(page_port)}
+        return on_loopback(service(name)["environment"], kafka_ports) | metrics | own
 
     def start(name):
         return altext.start(*service(name)["command"], env=environment(name))
@@ -95,7 +95,7 @@ def test_the_stack_learns_a_file_fills_the_dashboard_and_outlasts_a_broker_crash
         return {ask(port, path)[0] for port in metrics_ports.values()}
 
     # These start before their broker, and wait for it.
-    running = [start("learner-1"), start("learner-2"), start("oracle-1").says("Waiting for Kafka")]
+    running = [*map(start, ("learner-1", "learner-2", "web-1")), start("oracle-1").says("Waiting for Kafka")]
     assert ask(metrics_ports["oracle-1"], "/healthz")[0] == 200
     assert not is_healthy("oracle-1")
     values = start_prometheus(altext, prometheus, services, metrics_ports)
@@ -114,6 +114,10 @@ def test_the_stack_learns_a_file_fills_the_dashboard_and_outlasts_a_broker_crash
             assert eventually(lambda: is_healthy(name))  # noqa: B023
             urllib.request.urlretrieve(f"http://127.0.0.1:{metrics_ports[name]}", tmp_path / "scrape")
             altext.spawn("sh", "-c", '"$0" check metrics < scrape', promtool).ends()
+        page = altext.enter_context(Server(running[2]))
+        assert page.get("project").status_code == 401
+        page.headers["Authorization"] = f"Bearer {page.link.partition('#token=')[2]}"
+        assert page.read("dashboard")["accuracy"]["audits"] > 0
 
         # The learners and the oracle are idle after the crash, and must still notice it.
         broker.kill()
@@ -121,8 +125,11 @@ def test_the_stack_learns_a_file_fills_the_dashboard_and_outlasts_a_broker_crash
             each.says("was interrupted")
         assert (statuses("/readyz"), statuses("/healthz")) == ({503}, {200})
         assert eventually(lambda: values('ALERTS{alertname="AltextLearnerDown"}'))
+        skip = {"labels": [{"text": "Sent while the broker was away", "skip": True}]}
+        assert page.post("labels", json=skip).status_code == 503
         broker.start()
         eventually(lambda: statuses("/readyz") == {200})
+        page.call("labels", **skip)
         running.pop().stop(signal.SIGTERM)
 
         from_the_host = f"kafka://127.0.0.1:{kafka_ports['9092']}"

@@ -19,8 +19,7 @@ def settle_classes(bus: Bus, checkpoints: Checkpoints, settings: Settings) -> tu
     stored, given = scheme.classes, settings.classes or scheme.given
     is_new = given != scheme.given or settings.drop_classes
     classes = scheme.with_current_names(settings.classes) if settings.classes and is_new else stored
-    was_used = checkpoints.records_read or scheme.offered
-    may_lose_labels = set(stored) - set(classes) if stored else classes and was_used
+    may_lose_labels = set(stored) - set(classes) if stored else classes and checkpoints.have_asked
     if may_lose_labels and not settings.drop_classes:
         kept = sorted(set(read_label_book(bus, checkpoints).labels.values()) - set(classes))
         if len(classes) + len(kept) > MAX_CLASSES:

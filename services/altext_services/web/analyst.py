@@ -55,7 +55,9 @@ class Analyst:
                     self._stop.wait(min(RETRY_SECONDS, REST * (time.monotonic() - started)))
                 except Exception as error:
                     # No fault here is worth the work of those who are labeling.
-                    log.warning("The dashboard has no model: %s", error, exc_info=not isinstance(error, AltextError))
+                    log.warning(
+                        "The dashboard has no model: %s", error, exc_info=not isinstance(error, AltextError)
+                    )
                     self.trouble = str(error)
                     self._stop.wait(RETRY_SECONDS)
 

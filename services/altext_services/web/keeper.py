@@ -13,7 +13,7 @@ from altext.errors import AltextError
 from altext.labelbook import LabelBook
 from altext_services import health
 from altext_services.bus.contract import Bus, BusError, Outgoing, Transaction, Writer
-from altext_services.checkpoints import Checkpoint, Checkpoints, change_scheme
+from altext_services.checkpoints import WEB, Checkpoint, Checkpoints, change_scheme
 from altext_services.label_feed import LabelFeed
 from altext_services.lifecycle import keep_trying
 from altext_services.scheme import BadChange, Scheme
@@ -21,7 +21,6 @@ from altext_services.timer import Timer
 from altext_services.web.history import History
 from altext_services.web.refusal import Refusal
 
-WEB = "web"
 POLL_SECONDS = 0.05
 PATIENCE_SECONDS = 30
 STARTING_SECONDS = 2
