@@ -1,5 +1,6 @@
 """The commands. They import their work when called, so that help and usage errors come at once."""
 
+import gc
 from contextlib import closing
 from importlib import metadata
 from pathlib import Path
@@ -124,6 +125,8 @@ def status(*, flags: StatusFlags | None = None) -> None:
     flags = flags or StatusFlags()
     settings = flags.settings(broker_wait=flags.broker_wait)
     start_logging()
+    # Reading labels makes many objects and no cycles.
+    gc.disable()
     with (
         closing(open_bus(settings, Stop(), create=False)) as bus,
         closing(open_index(settings)) as index,

@@ -1,5 +1,6 @@
 """The one thread that writes for the page, and keeps its label book up to date."""
 
+import gc
 import queue
 import threading
 import time
@@ -179,6 +180,8 @@ class Keeper:
         reading.callback(feed.close)
         feed.catch_up()
         feed.book.queries.expire(time.time())
+        # A large book would hold every request up, each time that the collector walked it.
+        gc.freeze()
         return self._publish(Facts(scheme, feed, history))
 
     def _publish(self, facts: Facts) -> Facts:
