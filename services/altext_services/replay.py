@@ -99,8 +99,12 @@ def _report(bus: Bus, source: Source, effort: Effort) -> Report:
     else:
         reviews = truths = {row.id: row.label for row in source}
     asked = {query.id for query in readable(bus.records(Topic.QUERIES), Query) if query.review in reviews}
-    book, scores = read_label_book(bus, Checkpoints(bus)), Scoreboard()
-    scores.add(truths.values(), map(made.get, truths))
+    checkpoints = Checkpoints(bus)
+    book, scores, current = read_label_book(bus, checkpoints), Scoreboard(), checkpoints.scheme.current
+    # The file, and earlier predictions, may name a class that has been renamed since.
+    scores.add(
+        *([name and current(name) for name in names] for names in (truths.values(), map(made.get, truths)))
+    )
     return Report(
         reviews=len(source),
         labels=len(asked & book.labels.keys()),

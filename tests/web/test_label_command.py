@@ -56,18 +56,19 @@ def test_it_asks_what_the_newest_labels_leave_in_doubt_and_predicts_every_row(se
     truth = dict(plain + mixed)
     write_csv(tmp_path / "reviews.csv", truth.items())
     (tmp_path / "rules.txt").write_text("Mixed feelings are bad.\n")
+    write_csv(tmp_path / "seeds.csv", plain[:40])
     opened = tmp_path / "opened"
     server = serve(
         *("label", "reviews.csv", *QUICK, "--out", "out.csv", "--guidelines", "rules.txt"),
+        *("--seed-labels", "seeds.csv"),
         env={"BROWSER": f"sh -c 'echo $0 > {opened}' %s"},
     )
     assert eventually(lambda: opened.exists() and opened.read_text().strip()) == server.link
     project = server.read("project")
     assert (project["classes"], project["guidelines"]) == (["bad", "good"], "Mixed feelings are bad.")
-    assert project["labels"] == 0, "the file's own labels were not paid for"
-
-    server.call("labels", labels=[{"text": text, "label": label} for text, label in plain[:40]])
     eventually(lambda: server.read("project")["texts"] == len(truth))
+    assert server.read("project")["labels"] == 40, "the file's own labels were not paid for"
+
     cards = []
     for _ in range(24):
         # A person takes a moment over each card, in which the model catches up.

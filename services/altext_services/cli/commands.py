@@ -167,7 +167,9 @@ def export(
         For a table, a name that ends in .csv, .tsv, .xlsx, .jsonl or .parquet.
     """
     from altext_services.cli import results
+    from altext_services.cli.terminal import start_logging
 
+    start_logging()
     results.export(what, out, flags or ExportFlags())
 
 

@@ -32,7 +32,6 @@ def export(what: Exported, out: Path, flags: ExportFlags) -> None:
     if flags.as_streamed and what != "predictions":
         raise AltextError(f"--as-streamed is for predictions, not for {what}.")
     settings = flags.settings(broker_wait=flags.broker_wait)
-    start_logging()
     with closing(open_bus(settings, Stop(), create=False)) as bus:
         refuse_inputs(out, [*inputs_of(bus, out), *Path(settings.bus).expanduser().glob("log.*")])
         with progress_bars() as show:
