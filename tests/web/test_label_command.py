@@ -66,7 +66,7 @@ def test_it_asks_what_the_newest_labels_leave_in_doubt_and_predicts_every_row(se
     assert eventually(lambda: opened.exists() and opened.read_text().strip()) == server.link
     project = server.read("project")
     assert (project["classes"], project["guidelines"]) == (["bad", "good"], "Mixed feelings are bad.")
-    eventually(lambda: server.read("project")["texts"] == len(truth))
+    eventually(lambda: (now := server.read("project"))["texts"] == len(truth) and now["labels"])
     assert server.read("project")["labels"] == 40, "the file's own labels were not paid for"
 
     cards = []
