@@ -21,6 +21,7 @@ from altext.pool.remembering import RememberingModel
 from altext.pool.rounds import PoolRounds
 from altext.settings import LearnerSettings
 from altext.sources import Row
+from altext.stream.learner import Learner
 from altext.stream.pacing import LARGEST_BATCH
 from altext.text.model import TextModel
 from altext.text.skim import SkimReader
@@ -103,21 +104,27 @@ def cost(*arguments: object) -> tuple[float, float, str]:
     return seconds, megabytes, "".join(output)
 
 
-def skimming_seconds(rows: Sequence[Row], reviews: int) -> float:
-    """The skim reader alone, on texts in memory: no bus, no classifier and no start-up."""
-    reader, texts, seconds = SkimReader(text_model()), spliced(rows), 0.0
+def skimming_seconds(rows: Sequence[Row], reviews: int) -> tuple[float, float]:
+    """On texts in memory, with no bus, fit or start-up: to find their features, and to predict them too."""
+    learner, texts = Learner(text_model(), LearnerSettings(close_read=0)), spliced(rows)
+    learner.teach((row.text, row.label) for row in rows[:LABELS])
+    learner.recall(list(islice(texts, 5000)))
+    works = SkimReader(text_model()).read, learner.predictor().predict
+    seconds = [0.0, 0.0]
     for _ in range(reviews // LARGEST_BATCH):
-        part, started = list(islice(texts, LARGEST_BATCH)), time.process_time()
-        reader.read(part)
-        seconds += time.process_time() - started
-    return seconds
+        for number, work in enumerate(works):
+            part, started = list(islice(texts, LARGEST_BATCH)), time.process_time()
+            work(part)
+            seconds[number] += time.process_time() - started
+    return seconds[0], seconds[1]
 
 
 def speed(source: str, reviews: int, strategies: Sequence[str], learner: bool) -> None:
     rows = labelled_rows(source)
     print(f"{reviews:,} reviews spliced from {source}, and {LABELS} labels\n")
     print("| what | CPU-seconds | peak MB |\n|---|---|---|")
-    print(f"| the skim reader alone | {skimming_seconds(rows, reviews):.1f} | |", flush=True)
+    features, skimming = skimming_seconds(rows, reviews)
+    print(f"| features alone, in memory | {features:.1f} | |\n| skimming, in memory | {skimming:.1f} | |")
     with TemporaryDirectory() as folder:
         empty, full = Path(folder, "empty"), Path(folder, "full")
         fill(empty, [], 0)

@@ -25,16 +25,19 @@ def sketches(texts: Sequence[str]) -> Floats:
 
 def without_near_duplicates(rows: Floats, settled: Mask) -> Ints:
     """The sketches to keep, where an earlier one ousts a later. No two of the `settled` ones are near."""
-    kept, new = np.ones(len(rows), bool), np.flatnonzero(~settled)
-    near = np.zeros((len(rows), len(rows)), bool)
+    new = np.flatnonzero(~settled)
+    near = np.empty((len(new), len(rows)), bool)
     for start in range(0, len(new), ROWS_AT_ONCE):
-        part = new[start : start + ROWS_AT_ONCE]
-        near[part] = found = rows[part] @ rows.T >= NEARNESS
-        near[:, part] = found.T
-    np.fill_diagonal(near, False)
-    for row in np.flatnonzero(near.any(axis=1)).tolist():
+        part = slice(start, start + ROWS_AT_ONCE)
+        near[part] = rows[new[part]] @ rows.T >= NEARNESS
+    near[np.arange(len(new)), new] = False
+    kept = np.ones(len(rows), bool)
+    # Only new rows can oust settled ones, so by a new row's turn all that precede it have been decided.
+    for place in np.flatnonzero(near.any(axis=1)).tolist():
+        row = new[place]
+        kept[row] &= not (near[place, :row] & kept[:row]).any()
         if kept[row]:
-            kept[row + 1 :] &= ~near[row, row + 1 :]
+            kept[row + 1 :] &= ~near[place, row + 1 :]
     return np.flatnonzero(kept)
 
 

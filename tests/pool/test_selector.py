@@ -12,7 +12,7 @@ from altext.errors import AltextError
 from altext.labelbook import LabelBook
 from altext.messages import Label
 from altext.pool import STRATEGIES, selector
-from altext.pool.duplicates import NEARNESS, sketches
+from altext.pool.duplicates import NEARNESS, sketches, without_near_duplicates
 from altext.pool.ending import Ending
 from altext.pool.fitter import Fitter
 from altext.pool.rounds import PoolRounds
@@ -129,6 +129,17 @@ def test_long_reviews_are_not_near_duplicates_for_their_length(sentences):
     texts = sentences[0]
     rows = sketches([" ".join(texts[start : start + 200]) for start in range(0, 1200, 200)] + texts[:500])
     assert (rows @ rows.T >= NEARNESS).sum() == len(rows)
+
+
+@settings(max_examples=60)
+@given(st.lists(st.tuples(st.floats(0, 6), st.booleans()), max_size=20))
+def test_each_sketch_is_kept_unless_an_earlier_one_that_was_kept_is_near(rows):
+    points = np.array([[np.cos(angle), np.sin(angle)] for angle, _ in rows]).reshape(-1, 2)
+    near, settled, expected = points @ points.T >= NEARNESS, np.zeros(len(rows), bool), []
+    for row, (_, wish) in enumerate(rows):
+        settled[row] = wish and not near[row, settled].any()
+        expected += [row] * (not near[row, expected].any())
+    assert without_near_duplicates(points, settled).tolist() == expected
 
 
 @settings(max_examples=40)
