@@ -41,7 +41,9 @@ class Ending:
         # A model that has only class names to go by may be sure of itself, but has learned nothing.
         if not book.labels:
             return None
-        probabilities, labels = predictor.predict(self._stop_set).probabilities, _votes_given(book)
+        # Each round's learner numbers the classes as it meets them, which a corrected label can change.
+        probabilities = predictor.predict(self._stop_set).probabilities[:, np.argsort(predictor.classes)]
+        labels = _votes_given(book)
         return next(iter([name for name, rule in self._rules if rule.stops(probabilities, labels)]), None)
 
 

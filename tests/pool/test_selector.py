@@ -213,9 +213,23 @@ def test_an_easy_task_ends_by_stable_predictions_and_awaited_answers_count_as_sp
     rows = labelled_reviews(300)
     texts, ending, verdicts = [text for text, _ in rows], Ending(["kappa", "labels=100"], 0), []
     for labels in range(0, 100, 20):
-        predictor, book = taught(model, texts, rows[:labels])
+        predictor, book = taught(
+            model, texts, sorted(rows[:labels], key=lambda row: row[1], reverse=labels == 40)
+        )
         verdicts.append(ending.reached(predictor, book, offers(texts)))
     assert verdicts == [None] * 4 + ["kappa"]
     for query in Selector(model).pick(predictor, book, offers(texts), 5):
         book.add_query(query.model_copy(update={"votes": 3}))
     assert ending.room(book) == 5
+
+
+def test_answers_about_a_pool_raise_no_drift_alarm(model, sentences):
+    texts, labels = sentences
+    predictor, book = taught(model, texts, zip(texts[:200], labels, strict=False))
+    queries = Selector(model, "random").pick(predictor, book, offers(texts), 300)
+    for query in queries:
+        book.add_query(query)
+    # In whatever order people take a batch up, as here with the model's mistakes last.
+    for query in sorted(queries, key=lambda query: query.label != labels[int(query.review)]):
+        book.add_label(Label(id=query.id, label=labels[int(query.review)]))
+    assert (len(book.labels), book.drifts) == (500, 0)

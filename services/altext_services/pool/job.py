@@ -1,6 +1,7 @@
 """A round: rebuild the model, read the pool, commit one batch, and wait for its answers."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Sequence
@@ -16,16 +17,19 @@ from altext.messages import Query
 from altext.pool.ending import Ending
 from altext.pool.fitter import Fitter
 from altext.pool.selector import Selector, is_new
+from altext.pool.shortlist import Entry
+from altext.stream.predictor import Predictor
 from altext.text.close import VectorCache
 from altext.text.model import TextModel
 from altext_services import health
 from altext_services.bus.contract import Bus, BusError, Fenced, Outgoing, Topic, Transaction
 from altext_services.checkpoints import Checkpoint, Checkpoints
 from altext_services.label_feed import LabelFeed
-from altext_services.learner.classes import settle_classes
+from altext_services.learner.classes import settings_under, settle_classes
 from altext_services.lifecycle import keep_trying
 from altext_services.options import Settings
 from altext_services.pool.reviews import Progress, Reviews
+from altext_services.scheme import Scheme
 from altext_services.timer import Timer
 
 log = logging.getLogger(__name__)
@@ -77,30 +81,32 @@ class PoolJob:
         if self._in_doubt:
             self._settle_doubt()
         while self._report.rounds != self._rounds and not self._stop.is_set():
-            classes = self._classes()
+            scheme = self._scheme()
             # A new book for each round, since a new learner must be told every label.
-            with closing(LabelFeed(self._bus, classes)) as feed:
+            with closing(LabelFeed(self._bus, scheme.classes, renamed=scheme.renamed)) as feed:
                 feed.catch_up()
                 feed.book.queries.expire(time.time())
                 stopped: str | None = "labels"
                 if self._ending.room(feed.book):
-                    stopped = self._await_answers(feed) or self._ask(feed, classes)
+                    stopped = self._await_answers(feed) or self._ask(feed, scheme)
                 self._report.labels = len(feed.book.labels)
             if stopped:
                 self._report.stopped = stopped
                 return
 
-    def _classes(self) -> tuple[str, ...]:
-        """A job may name the classes of a project that has none. It never changes those of a live learner."""
-        checkpoints = Checkpoints(self._bus)
-        if not (stored := checkpoints.classes):
-            return settle_classes(self._bus, checkpoints, self._settings)
-        if not self._report.rounds and set(self._settings.classes) - set(stored):
+    def _scheme(self) -> Scheme:
+        """A job may name the classes of a project that has none. It never changes those that are stored."""
+        checkpoints, given = Checkpoints(self._bus), self._settings.classes
+        scheme = checkpoints.scheme
+        if given and not scheme.classes:
+            settle_classes(self._bus, checkpoints, self._settings)
+            return Checkpoints(self._bus).scheme
+        if not self._report.rounds and set(scheme.with_current_names(given)) - set(scheme.classes):
             raise AltextError(
-                f"The project {self._bus.project!r} already has the classes {', '.join(stored)}. "
+                f"The project {self._bus.project!r} already has the classes {', '.join(scheme.classes)}. "
                 "Leave --classes out, or change them with altext learn."
             )
-        return stored
+        return scheme
 
     def _await_answers(self, feed: LabelFeed) -> str | None:
         idle, reminder = Timer(self._settings.exit_when_idle), Timer(60)
@@ -114,34 +120,23 @@ class PoolJob:
                 log.info("Still waiting for %d answers", len(unanswered))
         return None
 
-    def _ask(self, feed: LabelFeed, classes: tuple[str, ...]) -> str | None:
+    def _ask(self, feed: LabelFeed, scheme: Scheme) -> str | None:
         """Write one batch, or say why there is none."""
-        settings, selector, book = self._settings, self._selector, feed.book
-        described = {name: words for name, words in settings.class_descriptions.items() if name in classes}
-        shaping = {
-            "classes": classes,
-            "class_descriptions": described,
-            "close_read": settings.fixed_share or 0,
-        }
-        predictor = self._fitter.fit(settings.for_learner(**shaping), book, self._reviews.latest())
+        settings, book = self._settings, feed.book
+        shaping = settings_under(scheme, settings).model_copy(
+            update={"close_read": settings.fixed_share or 0}
+        )
+        predictor = self._fitter.fit(shaping, book, self._reviews.latest())
         if rule := self._ending.reached(predictor, book, self._reviews):
             return rule
-        shortlist = selector.shortlist(predictor, book, self._reviews, settings.batch)
+        shortlist = self._selector.shortlist(predictor, book, self._reviews, settings.batch)
         self._report.reviews = self._reviews.count
         # Other pool jobs are fenced from here on, so the log then shows all that they will have asked.
         with closing(self._bus.writer(POOL)) as writer:
             feed.catch_up()
-            answers = min(settings.batch * settings.votes, self._ending.room(book))
-            if not answers:
+            if not (answers := int(min(settings.batch * settings.votes, self._ending.room(book)))):
                 return "labels"
-            batch = self._further_votes(book)[: int(answers)]
-            size, odd = divmod(int(answers) - len(batch), settings.votes)
-            picked = selector.choose(predictor, book, shortlist, size + bool(odd), time.time())
-            asking = {"votes": settings.votes, "combine": settings.combine}
-            batch += [query.model_copy(update=asking) for query in picked]
-            if odd and len(picked) > size:
-                batch[-1].votes = odd
-            if not batch:
+            if not (batch := self._batch(predictor, book, shortlist, answers)):
                 return "dry"
             # A live learner has gone on asking meanwhile.
             feed.catch_up()
@@ -155,17 +150,27 @@ class PoolJob:
         self._count_batch()
         return None
 
-    def _further_votes(self, book: LabelBook) -> list[Query]:
+    def _batch(
+        self, predictor: Predictor, book: LabelBook, shortlist: list[Entry], answers: int
+    ) -> list[Query]:
+        """Disputed labels get a further vote first, and the rest of the answers go to new reviews."""
         settings, now = self._settings, time.time()
         own = (request for request in book.queries.standing.values() if request.reason == "pool")
-        found = disputes(book, own, settings.votes, settings.max_votes)
-        return [dispute.query(book, now, now + settings.expire_after) for dispute in found]
+        disputed = disputes(book, own, settings.votes, settings.max_votes)[:answers]
+        batch = [dispute.query(book, now, now + settings.expire_after) for dispute in disputed]
+        answers -= len(batch)
+        for query in self._selector.choose(
+            predictor, book, shortlist, math.ceil(answers / settings.votes), now
+        ):
+            votes = min(settings.votes, answers)
+            batch.append(query.model_copy(update={"votes": votes, "combine": settings.combine}))
+            answers -= votes
+        return batch
 
     def _settle_doubt(self) -> None:
         """A commit that failed may have been stored all the same, and must then not be paid for twice."""
         self._bus.writer(POOL).close()
-        written = {record.value for record in self._bus.records(Topic.QUERIES)}
-        if self._in_doubt[0].encode() in written:
+        if self._in_doubt[0].encode() in (record.value for record in self._bus.records(Topic.QUERIES)):
             self._count_batch()
         self._in_doubt = []
 
