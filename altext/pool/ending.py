@@ -24,6 +24,10 @@ class Ending:
         self._rng = np.random.default_rng(seed)
         self._stop_set: list[str] = []
 
+    @property
+    def judges_model(self) -> bool:
+        return bool(self._rules)
+
     def room(self, book: LabelBook) -> float:
         """How many more answers may be requested. Those that are awaited count as spent."""
         awaited = sum(request.votes - len(book.words(request.id)) for request in book.queries.open())
@@ -31,7 +35,7 @@ class Ending:
 
     def reached(self, predictor: Predictor, book: LabelBook, reviews: Iterable[Candidate]) -> str | None:
         """Call it once a round. It names the first rule that says to stop."""
-        if not self._rules:
+        if not self.judges_model:
             return None
         if not self._stop_set:
             sample = Shortlist(STOP_SET, lambda key: key not in book.labels)

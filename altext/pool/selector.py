@@ -27,7 +27,7 @@ from altext.text.model import TextModel
 from altext.text.skim import SkimReader
 
 SHORTLIST = 2000
-# A strategy sees this many of the labelled and pending reviews, the latest.
+# A strategy sees this many of the labelled reviews and as many of the pending, the latest.
 MOST_TAKEN = 3000
 # Below audits, but above the stream's other queries, whose queue never empties while labelers are few.
 PRIORITY = 0.9999
@@ -109,7 +109,7 @@ class Selector:
         self, entries: Sequence[Entry], book: LabelBook, classes: Sequence[str], classifier: Classifier | None
     ) -> Pool:
         """The entries' rows come first, and then those of the reviews that are taken."""
-        taken = [*book.labels, *book.pending][-MOST_TAKEN:]
+        taken = [*list(book.labels)[-MOST_TAKEN:], *list(book.pending)[-MOST_TAKEN:]]
         meanings, scores = [], []
         for part in in_parts([*entries, *(Offer(key, book.text(key)) for key in taken)]):
             batch, _ = self._reader.read([review.text for review in part])

@@ -123,9 +123,9 @@ class PoolJob:
     def _ask(self, feed: LabelFeed, scheme: Scheme) -> str | None:
         """Write one batch, or say why there is none."""
         settings, book = self._settings, feed.book
-        shaping = settings_under(scheme, settings).model_copy(
-            update={"close_read": settings.fixed_share or 0}
-        )
+        # Picking gains nothing from the transformer, but a stopping rule should judge the model that is used.
+        share = (settings.fixed_share or 0) if self._ending.judges_model else 0
+        shaping = settings_under(scheme, settings).model_copy(update={"close_read": share})
         predictor = self._fitter.fit(shaping, book, self._reviews.latest())
         if rule := self._ending.reached(predictor, book, self._reviews):
             return rule
