@@ -78,6 +78,13 @@ class PoolJob:
         return self._report
 
     def _serve(self) -> None:
+        try:
+            self._run_rounds()
+        except Fenced:
+            # Unlike a service, a job is not replaced by a newer one. It picks again.
+            raise BusError("another pool job was writing its batch") from None
+
+    def _run_rounds(self) -> None:
         if self._in_doubt:
             self._settle_doubt()
         while self._report.rounds != self._rounds and not self._stop.is_set():
@@ -121,8 +128,11 @@ class PoolJob:
         return None
 
     def _ask(self, feed: LabelFeed, scheme: Scheme) -> str | None:
-        """Write one batch, or say why there is none."""
+        """Write one batch, or say why there will be none."""
         settings, book = self._settings, feed.book
+        if not feed.fits(self._scheme()):
+            # Classes were added or renamed during the wait, so the labels must be read again.
+            return None
         # Picking gains nothing from the transformer, but a stopping rule should judge the model that is used.
         share = (settings.fixed_share or 0) if self._ending.judges_model else 0
         shaping = settings_under(scheme, settings).model_copy(update={"close_read": share})
@@ -137,16 +147,14 @@ class PoolJob:
             if not (answers := int(min(settings.batch * settings.votes, self._ending.room(book)))):
                 return "labels"
             if not (batch := self._batch(predictor, book, shortlist, answers)):
-                return "dry"
+                # If others have taken the whole shortlist, the pool may still hold more.
+                return None if shortlist else "dry"
             # A live learner has gone on asking meanwhile.
             feed.catch_up()
             batch = [query for query in batch if query.reason == "vote" or is_new(book, query.id)]
             records = _within_one_transaction([query.encode() for query in batch])
             self._in_doubt = batch[: len(records)]
-            try:
-                self._bus.commit(Transaction(writer, records, Checkpoint().encode()))
-            except Fenced:
-                raise BusError("another pool job was writing its batch") from None
+            self._bus.commit(Transaction(writer, records, Checkpoint().encode()))
         self._count_batch()
         return None
 
