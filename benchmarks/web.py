@@ -5,6 +5,7 @@ import http.client
 import json
 import random
 import re
+import resource
 import shutil
 import signal
 import statistics
@@ -191,11 +192,12 @@ def person(port: int, number: int, words: list[str], options: argparse.Namespace
 
 
 def time_status(bus: str, when: str) -> None:
-    started = time.perf_counter()
+    started, before = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     subprocess.run(
         [*ALTEXT, "status", f"--bus={bus}", f"--project={PROJECT}"], check=True, capture_output=True
     )
-    print(f"altext status, {when}: {time.perf_counter() - started:.2f} s", flush=True)
+    cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    print(f"altext status, {when}: {time.perf_counter() - started:.2f} s, {cpu:.2f} s of CPU", flush=True)
 
 
 def team(folder: Path, bus: str, options: argparse.Namespace) -> None:

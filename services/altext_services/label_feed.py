@@ -59,6 +59,11 @@ class LabelFeed:
                 opened.callback(self._readers[topic].close)
             self.close = opened.pop_all().close
 
+    @property
+    def unmatched(self) -> int:
+        """The book's count, without its pass over every label where none ever came before its query."""
+        return self.book.unmatched if self._unmatched else 0
+
     def fits(self, scheme: Scheme) -> bool:
         return (self.classes, self.renamed) == (scheme.classes, scheme.renamed)
 

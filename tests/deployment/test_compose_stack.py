@@ -82,6 +82,8 @@ def test_the_stack_learns_a_file_fills_the_dashboard_and_outlasts_a_broker_crash
         metrics = {"ALTEXT_METRICS_HOST": "127.0.0.1", "ALTEXT_METRICS_PORT": str(metrics_ports[name])}
         # Two learners that read closely would starve a small machine.
         own = {"ALTEXT_CLOSE_READ": "0.05", "ALTEXT_PORT": str(page_port)}
+        # The panels about annotators need several.
+        own |= {"ALTEXT_ANNOTATORS": "2", "ALTEXT_VOTES": "2"}
         return on_loopback(service(name)["environment"], kafka_ports) | metrics | own
 
     def start(name):

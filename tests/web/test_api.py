@@ -116,6 +116,7 @@ def test_hits_are_labelled_listed_and_corrected(sqlite_project, serve):
     newest = server.read("labels", annotator="Ann")
     assert [item["label"] for item in newest["items"][:2]] == ["good", "bad"]
     assert len(newest["items"] + server.read("labels", annotator="Ann", before=newest["next"])["items"]) == 28
+    assert len(server.read("labels", limit=100)["items"]) == 29
     assert ids(server.read("labels", label="good")["items"]) == [hits[3]["id"]]
     assert ids(server.read("labels", annotator="Bob", skipped=True)["items"]) == [hits[29]["id"]]
 

@@ -52,7 +52,7 @@ def keep_summary(index: Index, feed: LabelFeed) -> LabelSummary:
             positions=feed.positions,
             queries=book.queries.count,
             labels=len(book.labels),
-            unmatched=book.unmatched,
+            unmatched=feed.unmatched,
             expired=len(book.queries.expired),
             pending_until=pending,
             short_of_votes_until=short,

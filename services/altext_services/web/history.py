@@ -1,5 +1,6 @@
 """What the page shows of the log beyond the label book: who said what, and when."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -27,6 +28,7 @@ class History:
         self.times_labelled: Counter[str] = Counter()
         """For each text id. A retraction takes one back."""
         self._words: list[Word] = []
+        self._by_annotator: dict[str, list[Word]] = {}
         self._latest: dict[tuple[str, str], Word] = {}
 
     def note(self, message: Label | Query, time: float) -> None:
@@ -37,6 +39,7 @@ class History:
             return
         word = Word(len(self._words), message.id or text_id(message.text or ""), message.annotator, time)
         self._words.append(word)
+        self._by_annotator.setdefault(word.annotator, []).append(word)
         self._latest[word.key, word.annotator] = word
         if message.retract and self.times_labelled[word.key]:
             self.times_labelled[word.key] -= 1
@@ -48,9 +51,10 @@ class History:
     def __len__(self) -> int:
         return len(self._words)
 
-    def latest_words(self, before: int | None) -> Iterator[Word]:
+    def latest_words(self, annotator: str | None, before: int | None) -> Iterator[Word]:
         """Newest first, without those that their annotator has since replaced."""
-        for number in reversed(range(len(self._words) if before is None else min(before, len(self._words)))):
-            word = self._words[number]
+        words = self._words if annotator is None else self._by_annotator.get(annotator, [])
+        end = len(words) if before is None else bisect_left(words, before, key=lambda word: word.number)
+        for word in map(words.__getitem__, reversed(range(end))):
             if self._latest[word.key, word.annotator] is word:
                 yield word

@@ -1,10 +1,12 @@
 """The lists that people go through: search hits, earlier labels, and the labels that the model doubts."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from altext.labelbook import LabelBook
 from altext_services.index import Index
+from altext_services.web.history import Word
 from altext_services.web.keeper import Keeper
 from altext_services.web.shapes import Guess, Item, Items
 
@@ -41,20 +43,25 @@ def earlier_labels(
     """Newest first. Without an annotator, each text stands at its latest word."""
     items: list[Item] = []
     with keeper.facts() as facts:
-        book = facts.book
-        for word in facts.history.latest_words(before):
-            if annotator not in (None, word.annotator) or word.annotator not in (
-                words := book.words(word.key)
-            ):
-                continue
-            said = words[word.annotator] if annotator else book.labels.get(word.key)
-            if (said is not None if skipped else label not in (None, said)) or not book.text(word.key):
-                continue
-            if annotator or word.annotator == list(words)[-1]:
+        book, history = facts.book, facts.history.latest_words(annotator, before)
+
+    def is_wanted(word: Word) -> bool:
+        words = book.words(word.key)
+        said = words.get(annotator) if annotator else book.labels.get(word.key)
+        if said is not None if skipped else label not in (None, said):
+            return False
+        stands = annotator in words if annotator else list(words)[-1:] == [word.annotator]
+        return stands and bool(book.text(word.key))
+
+    while True:
+        # In parts, so that a long search holds nobody up.
+        with keeper.facts():
+            if not (part := list(islice(history, MOST_SCANNED))):
+                return Items(items=items)
+            for word in filter(is_wanted, part):
                 if len(items) == limit:
                     return Items(items=items, next=word.number + 1)
                 items.append(_item(book, word.key, book.text(word.key), time=word.time))
-    return Items(items=items)
 
 
 def doubted_labels(keeper: Keeper, doubts: Iterable["Doubt"], limit: int) -> Items:

@@ -1,5 +1,6 @@
 """Serves a site's page and API."""
 
+import gc
 import logging
 import sys
 import threading
@@ -31,6 +32,8 @@ from altext_services.web.site import Site
 
 # A request gives up the interpreter many times, and each time would wait this long behind a busy thread.
 SWITCH_SECONDS = 0.0005
+# Reading the log makes objects by the thousand, and no cycles.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def make_app(site: Site, address: Address) -> Guard:
@@ -77,6 +80,7 @@ def serving(
 ) -> Iterator[Site]:
     """Serve until the block ends. If a part fails, or one of the duties `beside` it, `stop` is set."""
     sys.setswitchinterval(SWITCH_SECONDS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     with (
         closing(address.listener),
         closing(open_bus(settings, stop)) as bus,
