@@ -69,11 +69,15 @@ class Queries:
                 return False
             earlier.votes, earlier.expires = query.votes, expires
             return True
+        votes = query.votes
         if earlier is None or query.time >= earlier.expires:
             self.standing.pop(query.id, None)
             self.count += 1
         elif logged and not earlier.logged:
             number = earlier.number
+            # Its answer may have been read first, and a further vote paid for already.
+            if earlier.votes > max(votes, earlier.votes_at_first):
+                votes, expires = earlier.votes, earlier.expires
         else:
             return False
         likeliest = query.probabilities
@@ -91,7 +95,7 @@ class Queries:
             expires=expires,
             logged=logged,
             likeliest=likeliest,
-            votes=query.votes,
+            votes=votes,
             votes_at_first=query.votes,
             logged_votes=query.votes if logged else 1,
         )

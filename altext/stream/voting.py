@@ -75,5 +75,7 @@ class Voting:
             own = (request for request in recent if request.reason != "pool")
             self._disputes = disputes(book, own, settings.votes, settings.max_votes)
             self._found_after = book.words_taken
-        unasked = (each for each in self._disputes if each.request.votes < each.votes)
+        standing = book.queries.standing
+        # Looked up afresh, since a learner's own query is replaced when it is read from the log.
+        unasked = (each for each in self._disputes if standing[each.request.id].votes < each.votes)
         return [each for each in unasked if self.follows(each.request.id)]

@@ -23,12 +23,16 @@ log = logging.getLogger(__name__)
 
 RECENT = 1000
 POLL_SECONDS = 0.05
+# How often to look for classes that have been renamed, which the file still knows by their old names.
+SCHEME_SECONDS = 5
 
 
 class RunningAccuracy:
     """Scores predictions as they were made, in constant memory. Having none counts as wrong."""
 
-    def __init__(self, predictions: Reader, key: AnswerKey, metrics: OracleMetrics) -> None:
+    def __init__(self, bus: Bus, predictions: Reader, key: AnswerKey, metrics: OracleMetrics) -> None:
+        self._bus = bus
+        self._scheme, self._scheme_check = Checkpoints(bus, wait=False).scheme, Timer(SCHEME_SECONDS)
         self._predictions = predictions
         self._key = key
         self._metrics = metrics
@@ -40,7 +44,11 @@ class RunningAccuracy:
         records = self._predictions.read()
         predictions = list(readable(records, Prediction))
         truths = self._key.look_up([prediction.id for prediction in predictions])
-        marks = [each.label == truth for each, truth in zip(predictions, truths, strict=True) if truth]
+        if records and self._scheme_check.lap():
+            self._scheme = Checkpoints(self._bus, wait=False).scheme
+        current = self._scheme.current
+        pairs = zip(predictions, truths, strict=True)
+        marks = [current(each.label or "") == current(truth) for each, truth in pairs if truth]
         if marks:
             self._right += sum(marks)
             self._scored += len(marks)
@@ -77,7 +85,7 @@ class Oracle:
             accuracy = None
             if score:
                 predictions = stack.enter_context(closing(bus.reader(Topic.PREDICTIONS)))
-                accuracy = RunningAccuracy(predictions, key, self._metrics)
+                accuracy = RunningAccuracy(bus, predictions, key, self._metrics)
             log.info("The oracle is ready")
 
             team = Team(self._settings.answers_per_hour, self._settings.working_hours)

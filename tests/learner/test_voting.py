@@ -17,6 +17,7 @@ from altext.settings import LearnerSettings
 from altext.stream.asking import Asker
 from altext.stream.ledger import Ledger
 from altext.stream.strategies import Candidates
+from altext.stream.voting import Voting
 from altext.study.simulation import simulate
 from tests.reviews import labelled_reviews
 
@@ -121,3 +122,28 @@ def test_a_simulation_finds_the_careless_annotator_and_repeats_under_its_seed(mo
     assert report.final_accuracy > 0.9
     assert min(book.crowd().annotators, key=lambda each: each.accuracy or 1).name == "oracle-4"
     assert (book.labels, book.crowd()) == (again.labels, again.crowd())
+
+
+@pytest.mark.parametrize("paid_early", [False, True])
+def test_a_vote_is_paid_for_once_when_an_answer_is_read_before_the_learners_own_query(
+    paid_early,
+):
+    book, ledger = LabelBook(), Ledger.opening(10)
+    voting = Voting(LearnerSettings(budget=1), book)
+    own = Query(
+        id="x", review="r", text="x", reason="strategy", label="a", probabilities={"a": 0.9, "b": 0.1}
+    )
+    book.add_query(own, logged=False)
+    book.add_label(Label(id="x", annotator="ann", label="b"))
+    book.add_label(Label(id="another", annotator="bob", label="b"))
+
+    def batch(payer):
+        voting.plan(10)
+        if voting.due_at == 0:
+            voting.pay(0, payer)
+        return [query.votes for _, query in voting.ask(0)]
+
+    asked = batch(ledger if paid_early else Ledger())
+    book.add_query(own)
+    assert asked + batch(ledger) + batch(ledger) == [2]
+    assert (ledger.credit, book.wants_vote_from("x", "bob")) == (9, True)

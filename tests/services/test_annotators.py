@@ -4,15 +4,20 @@ import json
 import math
 import signal
 from collections import Counter, defaultdict
+from contextlib import closing
 
 import pytest
 from prometheus_client import CollectorRegistry
 from pydantic import BaseModel
 
 from altext.annotators.tally import Annotator, Crowd
+from altext_services.answer_key import AnswerKey
+from altext_services.bus.contract import Topic
+from altext_services.checkpoints import change_scheme
 from altext_services.cli.commands import app
 from altext_services.cli.terminal import print_result
-from altext_services.metrics import MOST_ANNOTATORS, CrowdMetrics
+from altext_services.metrics import MOST_ANNOTATORS, CrowdMetrics, OracleMetrics
+from altext_services.oracle import RunningAccuracy
 from local_kafka.broker import free_port
 from tests.harness import ask, eventually, write_csv
 from tests.reviews import labelled_reviews
@@ -81,8 +86,7 @@ def test_replicas_share_out_the_further_votes_and_show_the_same_estimates(altext
     )
     producer.stop(signal.SIGTERM)
     project.holds("predictions", len(project.read("reviews")))
-    votes = project.holds("labels", len(project.read("queries")))
-    eventually(lambda: lines("altext_votes ") == [[f"altext_votes {len(votes)}.0"]] * 2)
+    eventually(lambda: lines("altext_votes ") == [[f"altext_votes {len(project.read('queries'))}.0"]] * 2)
     one, other = lines("altext_annotator_accuracy_ratio")
     assert (one, len(one)) == (other, 4)
     for service in (*learners, oracle):
@@ -125,3 +129,15 @@ def test_the_flags_describe_the_team(flags, noises, delays):
     team = settings.oracle_annotators()
     assert ([each.noise for each in team], [each.delay for each in team]) == (noises, delays)
     assert settings.answers_are_delayed == any(delays)
+
+
+def test_the_oracle_scores_a_renamed_class_as_the_same_class(sqlite_project):
+    project, metrics = sqlite_project, OracleMetrics(registry := CollectorRegistry())
+    made = {"a": "poor", "b": "bad", "c": "good", "d": None}
+    project.write("truth", *({"id": key, "label": "bad"} for key in made))
+    rest = {"probabilities": {}, "queried": False, "meta": None}
+    project.write("predictions", *({"id": key, "label": label} | rest for key, label in made.items()))
+    change_scheme(project.bus, lambda scheme: scheme.renaming("bad", "poor", ["good", "bad"]))
+    with closing(AnswerKey(project.bus)) as key:
+        assert RunningAccuracy(project.bus, project.reader(Topic.PREDICTIONS), key, metrics).follow()
+    assert registry.get_sample_value("altext_accuracy_ratio") == 0.5
