@@ -14,6 +14,7 @@ from altext.sources import read_source
 from altext.text.identity import text_id
 from altext_services.bus import open_bus
 from altext_services.bus.contract import Bus, BusError
+from altext_services.checkpoints import POOL
 from altext_services.options import Settings
 from altext_services.pool import job
 from altext_services.pool.job import PoolJob
@@ -112,7 +113,7 @@ def test_a_commit_that_fails_leads_to_one_whole_batch(project, run, rows, monkey
     def failing(bus, *transactions):
         monkeypatch.undo()
         if fault == "fenced":
-            project.writer(job.POOL)
+            project.writer(POOL)
         if fault != "before":
             commit(bus, *transactions)
         raise BusError("the connection was lost")

@@ -23,7 +23,7 @@ from altext.text.close import VectorCache
 from altext.text.model import TextModel
 from altext_services import health
 from altext_services.bus.contract import Bus, BusError, Fenced, Outgoing, Topic, Transaction
-from altext_services.checkpoints import Checkpoint, Checkpoints
+from altext_services.checkpoints import POOL, Checkpoint, Checkpoints
 from altext_services.label_feed import LabelFeed
 from altext_services.learner.classes import settings_under, settle_classes
 from altext_services.lifecycle import keep_trying
@@ -34,7 +34,6 @@ from altext_services.timer import Timer
 
 log = logging.getLogger(__name__)
 
-POOL = "pool"
 POLL_SECONDS = 0.1
 # A batch is one transaction, and Kafka gives that ten seconds.
 MOST_BATCH_BYTES = 20_000_000
