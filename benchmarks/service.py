@@ -28,10 +28,10 @@ def altext(*arguments: str) -> subprocess.CompletedProcess[str]:
 
 
 @contextmanager
-def serving(*arguments: str) -> Iterator[None]:
+def serving(*arguments: str, ready: str = "is ready") -> Iterator[None]:
     with subprocess.Popen([ALTEXT, *arguments], stderr=subprocess.PIPE, text=True) as process:
         try:
-            if not any("is ready" in line for line in process.stderr or ()):
+            if not any(ready in line for line in process.stderr or ()):
                 raise SystemExit(f"altext {arguments[0]} did not start.")
             yield
         finally:
