@@ -43,7 +43,7 @@ def spliced(source: str, label_column: str | None, count: int) -> Pairs:
 
 def without_a_bus(pairs: Pairs) -> Steps:
     Path("study.yaml").write_text(
-        f"source: {FILE}\nmode: stream\nseeds: 1\narms:\n- {{name: ours, close_read: 0}}\n"
+        f"source: {FILE}\nmode: stream\nseeds: 1\nclassifiers:\n  skim: {{use: ours, settings: {{close_read: 0}}}}\narms:\n- classifier: skim\n"
     )
     yield "--help", partial(altext, "--help")
     yield "inspect", partial(altext, "inspect", FILE)
@@ -88,7 +88,7 @@ def web_api(*where: str) -> Iterator[Callable[..., Any]]:
     port = free_port()
     with (
         serving("learn", *SKIM, *where),
-        serving("web", "--port", str(port), *where, ready="http://"),
+        serving("web", "--port", str(port), *where, ready="is at"),
         httpx2.Client(base_url=f"http://127.0.0.1:{port}/api/", timeout=600, trust_env=False) as client,
     ):
 
@@ -111,7 +111,7 @@ def over_http(pairs: Pairs) -> Steps:
         def fetch() -> None:
             count, cursor = 0, {}
             while count < len(pairs):
-                page = call("predictions", wait=10, **cursor)
+                page = call("predictions", wait=10, limit=PAGE, **cursor)
                 count, cursor = count + len(page["predictions"]), {"after": page["next"]}
 
         def label() -> None:
