@@ -85,7 +85,7 @@ def animate_dual(blobs: Blobs, progress: Progress) -> Animation:
             _draw_curve(curve, [each.accuracy for each in scenes[: number + 1]], len(scenes) - 1, switch)
             canvas.draw()  # type: ignore[no-untyped-call]
             pixels = Image.fromarray(np.asarray(canvas.buffer_rgba()))  # type: ignore[no-untyped-call]
-            frames.append(pixels.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE))
+            frames.append(pixels.convert("RGB").quantize())
             progress("Drawing DUAL", number + 1, len(scenes))
     durations = [FRAME_MILLISECONDS] * (len(frames) - 1) + [LAST_MILLISECONDS]
     frames[0].save(

@@ -1,4 +1,4 @@
-"""The report's charts: curves over the seeds, with a band for the mean."""
+"""The report's charts: curves over the seeds, with a band of one standard error."""
 
 import io
 from collections.abc import Sequence
@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from altext.arrays import Floats
-from altext.study.statistics import margins_of_error
 from altext.study.summary import ArmSummary, Summary
 
 COLOURS = (
@@ -42,9 +41,10 @@ class Line(NamedTuple):
     dash: str = "-"
 
     def band(self) -> tuple[Floats, Floats]:
-        mean = self.samples.mean(axis=0)
-        margins = margins_of_error(self.samples) if len(self.samples) > 1 else 0
-        return mean - margins, mean + margins
+        """With few seeds, a 95% interval would fill the chart."""
+        mean, seeds = self.samples.mean(axis=0), len(self.samples)
+        error = self.samples.std(axis=0, ddof=1) / seeds**0.5 if seeds > 1 else 0
+        return mean - error, mean + error
 
 
 class Chart(NamedTuple):
@@ -90,29 +90,30 @@ def _axis(summary: Summary) -> str:
 
 
 def _panels(summary: Summary) -> dict[str, list[tuple[str, str, ArmSummary]]]:
-    """Each chart's arms, with their names and colours. A name has one colour throughout."""
+    """Each chart's arms, with their names and colours."""
     arms = [each for each in summary.arms.values() if each.has_curve]
     baselines = {each.arm.baseline for each in summary.arms.values()}
-    together, colours, palette = len(arms) <= ONE_CHART, dict[str, str](), cycle(COLOURS)
+    together = len(arms) <= ONE_CHART
     panels: dict[str, list[tuple[str, str, ArmSummary]]] = {}
     for each in arms:
-        name = each.arm.name if together else each.arm.line or each.arm.name
-        if name not in colours:
-            colours[name] = BASELINE if each.arm.name in baselines and not together else next(palette)
-        panels.setdefault("" if together else each.arm.panel, []).append((name, colours[name], each))
+        members = panels.setdefault("" if together else each.arm.panel, [])
+        colour = COLOURS[sum(colour != BASELINE for _, colour, _ in members) % len(COLOURS)]
+        if together:
+            members.append((each.arm.name, colour, each))
+        else:
+            name = each.arm.line or each.arm.name
+            members.append((name, BASELINE if each.arm.name in baselines else colour, each))
     return panels
 
 
 def _draw(panels: dict[str, list[Line]], across: str, up: str, limits: tuple[float, float]) -> list[Chart]:
-    """All share one vertical scale. The wide bands of few seeds may be cut off, to keep the curves apart."""
+    """All share one vertical scale."""
     lines = [line for members in panels.values() for line in members]
     if not lines:
         return []
-    means = np.concatenate([line.samples.mean(axis=0) for line in lines])
     edges = np.concatenate([edge for line in lines for edge in line.band()])
-    room, air = np.ptp(means) + 0.01 * limits[1], 0.04 * np.ptp(edges) + 0.001 * limits[1]
-    low = max(limits[0], means.min() - room, edges.min() - air)
-    high = min(limits[1], means.max() + room, edges.max() + air)
+    air = 0.05 * np.ptp(edges) + 0.002 * limits[1]
+    low, high = max(limits[0], edges.min() - air), min(limits[1], edges.max() + air)
 
     charts = []
     for title, members in panels.items():

@@ -120,11 +120,12 @@ def _times(rows: Sequence[Row], source: Source) -> Floats:
 
 def divide(data: Dataset, division: Division, seed: int) -> Split:
     """Every arm with the same division and seed gets the same split, which is what pairs their runs."""
-    rows = np.random.default_rng(seed).permutation(len(data.texts))
+    rng = np.random.default_rng(seed)
+    rows = rng.permutation(len(data.texts))
     if division.balance == "balanced":
         rarest = np.bincount(data.labels).min()
         kept = [rows[data.labels[rows] == label][:rarest] for label in range(len(data.classes))]
-        rows = rows[np.isin(rows, np.concatenate(kept))]
+        rows = rng.permutation(np.concatenate(kept))
     if division.order != "shuffled":
         keys = data.times if division.order == "time" else data.places
         assert keys is not None

@@ -20,17 +20,12 @@ class Estimate(NamedTuple):
     """Half the width of the interval. One seed gives none."""
 
 
-def margins_of_error(samples: Floats) -> Floats:
-    """Of the mean along the first axis, by Student's t. Needs two samples."""
-    count = len(samples)
-    factor = stats.t.ppf((1 + CONFIDENCE) / 2, count - 1) / np.sqrt(count)
-    margins: Floats = factor * samples.std(axis=0, ddof=1)
-    return margins
-
-
 def estimate(samples: ArrayLike) -> Estimate:
-    values = np.asarray(samples, float)
-    return Estimate(float(values.mean()), float(margins_of_error(values)) if len(values) > 1 else None)
+    """The mean, with its interval by Student's t."""
+    values, margin = np.asarray(samples, float), None
+    if (count := len(values)) > 1:
+        margin = float(stats.t.ppf((1 + CONFIDENCE) / 2, count - 1) * values.std(ddof=1) / count**0.5)
+    return Estimate(float(values.mean()), margin)
 
 
 def paired_p(differences: Floats, *, one_tailed: bool) -> float | None:

@@ -51,6 +51,11 @@ def test_a_split_shares_no_row(skewed, share, balance, seed):
     assert len(test) == round(share * len(rows))
 
 
+def test_balanced_classes_are_balanced_in_both_parts(skewed):
+    splits = [divide(skewed, Division(test=0.5, balance="balanced"), seed) for seed in range(50)]
+    assert np.mean([skewed.labels[split.test].mean() for split in splits]) == pytest.approx(0.5, abs=0.08)
+
+
 def test_file_order_tests_on_the_end(skewed):
     train, test = divide(skewed, Division(order="file"), 0)
     assert skewed.places[[*train, *test]].tolist() == list(range(1, 61))
