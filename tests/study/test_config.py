@@ -2,6 +2,9 @@ import pytest
 
 from altext.errors import AltextError
 from altext.study.config import load_study
+from altext.study.runner import run_study
+from tests.harness import ROOT, write_csv
+from tests.reviews import labelled_reviews
 
 
 def test_lists_multiply_and_each_arm_meets_its_own_baseline(study_file):
@@ -87,3 +90,12 @@ def test_a_file_that_is_no_study(tmp_path, content, words):
     (path := tmp_path / "bad.yaml").write_bytes(content)
     with pytest.raises(AltextError, match=words):
         load_study(str(path))
+
+
+def test_the_manuals_example_runs(tmp_path):
+    manual = (ROOT / "docs/studies.md").read_text(encoding="utf-8")
+    (path := tmp_path / "mine.yaml").write_text(manual.split("```yaml")[1].split("```")[0])
+    write_csv(tmp_path / "reviews.csv", labelled_reviews(40))
+    results = run_study(load_study(str(path), {"seeds": 1}), tmp_path / "runs", jobs=1)
+    assert len(results.runs) == 10
+    assert "That is ten arms" in manual
