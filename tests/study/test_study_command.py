@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import signal
 
 import numpy as np
@@ -129,3 +130,13 @@ def test_the_report_stands_alone_and_shows_names_as_text(study_file, tmp_path, p
         assert "steady" in page.inner_text("#stopping")
         assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True, True]
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_with_many_classes_the_report_lists_the_commonest_mistakes(study_file, tmp_path):
+    # Only the twins cannot be told apart.
+    words = {f"class{n}": f"word{n}" for n in range(12)} | {"castor": "twin", "pollux": "twin"}
+    rows = [(f"{word} {'!' * n}", name) for name, word in words.items() for n in range(20)]
+    conduct_study(load_study(str(study_file(rows, initial="all"))), tmp_path, jobs=1)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    mistakes = re.findall(r'<tr><th>(\w+)</th><td class="word">(\w+)</td>', page)
+    assert mistakes and all(set(pair) == {"castor", "pollux"} for pair in mistakes)
