@@ -2,11 +2,17 @@
 
 import csv
 import signal
+from statistics import mean
 
+from altext.sources import read_source
 from tests.harness import Project, eventually, write_csv
 from tests.reviews import labelled_reviews
 
 QUICK = ("--close-read", 0)
+
+
+def confidence(predictions):
+    return mean(max(each["probabilities"].values()) for each in predictions)
 
 
 def test_the_queue_lasts_to_the_last_row_through_a_kill(serve, altext, tmp_path):
@@ -32,31 +38,11 @@ def test_the_queue_lasts_to_the_last_row_through_a_kill(serve, altext, tmp_path)
     assert "altext export predictions" in server.running.stop(signal.SIGINT).stderr
 
 
-def test_it_asks_what_the_newest_labels_leave_in_doubt_and_predicts_every_row(serve, tmp_path):
-    plain = labelled_reviews(400)
-    mixed = [
-        (f"The {thing} was both superb and awful, writes visitor {n}.", "bad")
-        for n, thing in enumerate(
-            [
-                "soup",
-                "room",
-                "plot",
-                "band",
-                "screen",
-                "view",
-                "price",
-                "staff",
-                "ending",
-                "music",
-                "seat",
-                "menu",
-            ]
-        )
-    ]
-    truth = dict(plain + mixed)
+def test_it_asks_what_the_newest_labels_leave_in_doubt_and_predicts_every_row(serve, altext, tmp_path):
+    truth = {row.text: row.label for row in read_source("rotten-tomatoes", limit=800)}
     write_csv(tmp_path / "reviews.csv", truth.items())
-    (tmp_path / "rules.txt").write_text("Mixed feelings are bad.\n")
-    write_csv(tmp_path / "seeds.csv", plain[:40])
+    (tmp_path / "rules.txt").write_text("Mixed feelings are negative.\n")
+    write_csv(tmp_path / "seeds.csv", list(truth.items())[:100])
     opened = tmp_path / "opened"
     server = serve(
         *("label", "reviews.csv", *QUICK, "--out", "out.csv", "--guidelines", "rules.txt"),
@@ -65,30 +51,37 @@ def test_it_asks_what_the_newest_labels_leave_in_doubt_and_predicts_every_row(se
     )
     assert eventually(lambda: opened.exists() and opened.read_text().strip()) == server.link
     project = server.read("project")
-    assert (project["classes"], project["guidelines"]) == (["bad", "good"], "Mixed feelings are bad.")
-    eventually(lambda: (now := server.read("project"))["texts"] == len(truth) and now["labels"])
-    assert server.read("project")["labels"] == 40, "the file's own labels were not paid for"
-
-    cards = []
-    for _ in range(24):
-        # A person takes a moment over each card, in which the model catches up.
-        server.call("classify", texts=[])
-        (card,) = server.claim("Ann")
-        cards.append(card)
-        server.label("Ann", (card["id"], truth[card["text"]]))
-    # Chance would bring less than one.
-    assert sum("both" in card["text"] for card in cards) >= 3
-    assert (
-        server.read("dashboard")["accuracy"]["audits"]
-        == sum(card["reason"] == "audit" for card in cards)
-        >= 2
+    assert (project["classes"], project["guidelines"]) == (
+        ["negative", "positive"],
+        "Mixed feelings are negative.",
     )
+    eventually(lambda: (now := server.read("project"))["texts"] == len(truth) and now["labels"])
+    assert server.read("project")["labels"] == 100, "the file's own labels were not paid for"
+
+    log = altext.enter_context(Project(str(tmp_path / ".altext"), "reviews"))
+
+    def label_until(enough):
+        for _ in range(200):
+            # A person takes a moment over each card, in which the model catches up.
+            server.call("classify", texts=[])
+            (card,) = server.claim("Ann")
+            server.label("Ann", (card["id"], truth[card["text"]]))
+            if enough(asked := [each for each in log.read("queries") if each["label"]]):
+                return asked
+        raise AssertionError("the queue did not follow the labels")
+
+    asked = label_until(lambda asked: len(asked) >= 20)
+    typical = server.call("classify", texts=list(truth)[-100:])["predictions"]
+    assert confidence(each for each in asked if each["reason"] == "pool") < confidence(typical) - 0.08
+    assert server.read("dashboard")["accuracy"]["audits"] >= 1
+    server.call("labels", labels=[{"text": "Buy cheap watches", "label": "spam"}])
+    label_until(lambda asked: "spam" in asked[-1]["probabilities"])
 
     server.running.stop(signal.SIGINT)
     with (tmp_path / "out.csv").open() as file:
         written = list(csv.DictReader(file))
     assert [row["text"] for row in written] == list(truth)
-    assert sum(row["label"] == row["original_label"] for row in written) > 0.95 * len(truth)
+    assert sum(row["label"] == row["original_label"] for row in written) > 0.68 * len(truth)
 
 
 def test_two_files_of_one_name_never_share_a_project(serve, altext, tmp_path):

@@ -10,6 +10,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from prometheus_client import CollectorRegistry
+
 from altext.errors import AltextError
 from altext.results.replacing import refuse_inputs
 from altext.results.tables import table_file
@@ -83,6 +85,9 @@ def label_file(name: str, flags: "LabelFlags") -> None:
             if flags.browser:
                 threading.Thread(target=webbrowser.open, args=[address.link], daemon=True).start()
             _wait_for(stop)
+        if flags.out:
+            # It may have been stopped before the last row was sent.
+            launch.produce(source, None, sending, CollectorRegistry(), Stop())
         _take_leave(flags, settings)
 
 

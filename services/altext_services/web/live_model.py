@@ -80,7 +80,9 @@ class LiveModel:
     def is_outgrown(self) -> bool:
         labels = len(self._book.labels) > max(GROWTH * self._labels, self._labels + FEWEST_NEW_LABELS)
         texts = len(self._index.texts) - self._texts > (GROWTH - 1) * min(self._texts, HORIZON)
-        return (labels or texts) and self._rest.expired
+        # One that was made while the index was nearly empty is not worth keeping even for that long.
+        was_early = 2 * self._texts < min(len(self._index.texts), HORIZON)
+        return was_early or ((labels or texts) and self._rest.expired)
 
     def update(self) -> Snapshot:
         learner, reading = self._learner, Timer(READING_SECONDS)
