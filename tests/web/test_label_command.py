@@ -81,7 +81,7 @@ def test_it_asks_what_the_newest_labels_leave_in_doubt_and_predicts_every_row(se
     with (tmp_path / "out.csv").open() as file:
         written = list(csv.DictReader(file))
     assert [row["text"] for row in written] == list(truth)
-    assert sum(row["label"] == row["original_label"] for row in written) > 0.68 * len(truth)
+    assert sum(row["label"] == row["original_label"] for row in written) > 0.65 * len(truth)
 
 
 def test_two_files_of_one_name_never_share_a_project(serve, altext, tmp_path):

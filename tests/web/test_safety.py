@@ -1,15 +1,25 @@
 """Who is let in, and what is refused. Every request goes to the test's own server, on loopback."""
 
 import json
+import socket
 
 import pytest
 
 from altext.text.identity import text_id
+from altext_services.options import WebOptions
+from altext_services.web.address import listen
 from altext_services.web.guard import MOST_BODY_BYTES
 from tests.web.serving import prepare
 
 LABELS = {"labels": [{"text": "Fine", "label": "good"}]}
 JSON = {"Content-Type": "application/json"}
+
+
+def test_the_socket_is_on_loopback_and_holds_no_response_back():
+    with listen(WebOptions(port=0)).listener as listener, socket.create_connection(listener.getsockname()):
+        assert listener.getsockname()[0] == "127.0.0.1"
+        with listener.accept()[0] as connection:
+            assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_by_default_only_this_machine_and_this_page_are_answered(sqlite_project, serve):

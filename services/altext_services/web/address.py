@@ -33,6 +33,8 @@ class Address:
 
 def listen(options: WebOptions) -> Address:
     listener = _bind(options.host, options.port)
+    # Connections inherit this. Without it, each response's body waits 40 ms for its headers to be confirmed.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     bound, port = listener.getsockname()[:2]
     ip = ipaddress.ip_address(bound)
     token = options.token.get_secret_value() if options.token else None
