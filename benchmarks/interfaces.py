@@ -80,7 +80,10 @@ def in_python(pairs: Pairs) -> Steps:
     yield "Learner.save", partial(learner.save, "learner.altext")
     yield "Model.load and predict", lambda: library.Model.load("learner.altext").predict(texts)
     tenth = pairs[: len(pairs) // 10]
-    yield "TextClassifier.fit, on a tenth", partial(library.TextClassifier(close_read=0).fit, *zip(*tenth, strict=True))
+    yield (
+        "TextClassifier.fit, on a tenth",
+        partial(library.TextClassifier(close_read=0).fit, *zip(*tenth, strict=True)),
+    )
 
 
 @contextmanager
@@ -93,7 +96,9 @@ def web_api(*where: str) -> Iterator[Callable[..., Any]]:
     ):
 
         def call(path: str, body: object = None, **query: Any) -> Any:
-            while (answer := client.request("POST" if body else "GET", path, json=body, params=query)).status_code == 503:
+            while (
+                answer := client.request("POST" if body else "GET", path, json=body, params=query)
+            ).status_code == 503:
                 time.sleep(0.1)
             return answer.raise_for_status().json()
 
