@@ -71,6 +71,10 @@ class Review(Message):
     time: float | Id | None = None
     meta: dict[str, JsonValue] | None = None
 
+    def id_at(self, partition: int, offset: int) -> str:
+        """One that has no id is known by its place on the log."""
+        return self.id or f"{partition}-{offset}"
+
     @field_validator("meta")
     @classmethod
     def _fits_in_a_prediction(cls, meta: dict[str, JsonValue] | None) -> dict[str, JsonValue] | None:

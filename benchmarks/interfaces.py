@@ -5,6 +5,7 @@ Everything is skimmed, so that the transformer's time hides no other cost.
 
 import argparse
 import csv
+import json
 import random
 import sys
 import time
@@ -42,9 +43,9 @@ def spliced(source: str, label_column: str | None, count: int) -> Pairs:
 
 
 def without_a_bus(pairs: Pairs) -> Steps:
-    Path("study.yaml").write_text(
-        f"source: {FILE}\nmode: stream\nseeds: 1\nclassifiers:\n  skim: {{use: ours, settings: {{close_read: 0}}}}\narms:\n- classifier: skim\n"
-    )
+    skim = {"use": "ours", "settings": {"close_read": 0}}
+    study = {"source": FILE, "mode": "stream", "seeds": 1, "arms": [{"classifier": "skim"}]}
+    Path("study.yaml").write_text(json.dumps(study | {"classifiers": {"skim": skim}}))
     yield "--help", partial(altext, "--help")
     yield "inspect", partial(altext, "inspect", FILE)
     yield "simulate", partial(altext, "simulate", FILE, *SKIM)
@@ -114,10 +115,10 @@ def over_http(pairs: Pairs) -> Steps:
                 call("reviews", {"reviews": [{"text": text} for text, _ in pairs[start : start + PAGE]]})
 
         def fetch() -> None:
-            count, cursor = 0, {}
+            count, after = 0, ""
             while count < len(pairs):
-                page = call("predictions", wait=10, limit=PAGE, **cursor)
-                count, cursor = count + len(page["predictions"]), {"after": page["next"]}
+                page = call("predictions", wait=10, limit=PAGE, after=after)
+                count, after = count + len(page["predictions"]), page["next"]
 
         def label() -> None:
             queries = call("queries/claim", {"annotator": "script", "count": 100})["queries"]
@@ -139,7 +140,7 @@ def main() -> None:
     cells: dict[tuple[str, str], list[str]] = defaultdict(list)
     port = free_port()
     with TemporaryDirectory() as kafka, running_broker(Path(kafka), port, loopback_settings(port)):
-        interfaces = [
+        interfaces: list[tuple[str, Callable[[Pairs], Steps]]] = [
             ("command", without_a_bus),
             ("command, SQLite", partial(on_a_bus, "bus")),
             ("command, Kafka", partial(on_a_bus, f"kafka://127.0.0.1:{port}")),

@@ -20,7 +20,7 @@ from benchmarks.streams import labelled_rows
 from benchmarks.trial import Trial
 
 COMMONEST = "commonest so far"
-CONTENDERS = ["altext 0", "altext 0.25", *DRIFT_PEERS, "textbook", COMMONEST]
+CONTENDERS = ["altext 0", *DRIFT_PEERS, "textbook", COMMONEST]
 
 
 def draw(folder: Path | None, seed: int, source: str, reviews: int | None) -> Pairs:

@@ -22,7 +22,7 @@ from altext.pool.strategies import make_strategy
 from altext.speed import on_one_thread
 from altext.stream.calibration import sharpen
 from altext.stream.classifier import Classifier
-from altext.stream.predictor import Predictor, likeliest
+from altext.stream.predictor import Predictor, by_class, likeliest
 from altext.text.model import TextModel
 from altext.text.skim import SkimReader
 
@@ -140,7 +140,7 @@ def _queries(
     entries: Sequence[Entry], classes: Sequence[str], probabilities: Floats, book: LabelBook, now: float
 ) -> list[Query]:
     """They never expire, since they hold no place in the stream's queue and are never asked again."""
-    labels, rounded = likeliest(classes, probabilities), probabilities.astype(float).round(6).tolist()
+    labels, rounded = likeliest(classes, probabilities), by_class(classes, probabilities)
     return [
         Query.model_construct(
             id=entry.key,
@@ -148,7 +148,7 @@ def _queries(
             text=entry.text,
             reason="pool",
             label=label,
-            probabilities=dict(zip(classes, odds, strict=True)),
+            probabilities=odds,
             priority=PRIORITY,
             time=now,
             drifts=book.drifts,

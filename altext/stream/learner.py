@@ -22,7 +22,7 @@ from altext.stream.fitting import Names, Reading
 from altext.stream.ledger import Ledger
 from altext.stream.opinions import Opinions
 from altext.stream.pacing import LARGEST_BATCH, batch_size
-from altext.stream.predictor import Frozen, Predictor, likeliest
+from altext.stream.predictor import Frozen, Predictor, by_class, likeliest
 from altext.stream.stability import PROBES, Probe, Stability
 from altext.stream.trainer import MOST_READINGS, Trainer
 from altext.stream.window import Example
@@ -257,7 +257,7 @@ class Learner:
             text=text,
             reason=choice.reason,
             label=label,
-            probabilities=dict(zip(self._classes, odds.astype(float).round(6).tolist(), strict=True)),
+            probabilities=by_class(self.classes, odds[None])[0],
             priority=choice.priority,
             time=now,
             expires=now + self.settings.expire_after,

@@ -44,6 +44,11 @@ def likeliest(classes: Sequence[str], probabilities: Floats) -> list[str | None]
     return [classes[number] for number in probabilities.argmax(axis=1).tolist()]
 
 
+def by_class(classes: Sequence[str], probabilities: Floats) -> list[dict[str, float]]:
+    """As messages carry them."""
+    return [dict(zip(classes, row, strict=True)) for row in probabilities.astype(float).round(6).tolist()]
+
+
 class Predictor:
     def __init__(self, model: TextModel, frozen: Frozen, vectors: VectorCache | None = None) -> None:
         self.frozen = frozen

@@ -108,7 +108,7 @@ class Exports:
                 self._progress("Reading the log", count, 0)
             with suppress(BadRecord):
                 review = Review.decode(record.value)
-                name = review.id or f"{record.partition}-{record.offset}"
+                name = review.id_at(record.partition, record.offset)
                 row = FILE_ROW.fullmatch(name)
                 place = (
                     (files.setdefault(row[1], record.time + count / 1e6), int(row[2]))

@@ -6,6 +6,7 @@ from zlib import crc32
 from altext.messages import BadRecord, Prediction, Review
 from altext.stream.learner import Learner
 from altext.stream.pacing import LARGEST_BATCH
+from altext.stream.predictor import by_class
 from altext_services.bus.contract import Bus, Record, Topic
 from altext_services.label_feed import LabelFeed
 from altext_services.learner.claims import Claims
@@ -53,20 +54,20 @@ class Batch:
 
     def _decide(self, records: list[Record], reviews: list[Review], learner: Learner) -> None:
         claims = [self._claims[record.partition] for record in records]
-        ids = [each.id or f"{at.partition}-{at.offset}" for each, at in zip(reviews, records, strict=True)]
+        ids = [each.id_at(at.partition, at.offset) for each, at in zip(reviews, records, strict=True)]
         texts, ledgers = [review.text for review in reviews], [claim.ledger for claim in claims]
         learner.voting.follows = self._follows
         decisions = learner.decide(texts, ledgers, ids, time.time())
         for row, query in decisions.further:
             claims[row].outbox.add_query(query)
         queries = dict(decisions.asks)
-        rows = decisions.probabilities.astype(float).round(6).tolist()
+        rows = by_class(decisions.classes, decisions.probabilities)
         read_closely = decisions.read_closely.tolist()
         for row, (record, review, claim) in enumerate(zip(records, reviews, claims, strict=True)):
             prediction = Prediction(
                 id=ids[row],
                 label=decisions.labels[row],
-                probabilities=dict(zip(decisions.classes, rows[row], strict=True)),
+                probabilities=rows[row],
                 queried=row in queries,
                 meta=review.meta,
             )

@@ -2,21 +2,15 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from altext.annotators.simulated import NoisyAnnotator, simulated_annotators
-from altext_services.options.base import SeedOptions
+from altext_services.options.base import WITH_COMMAS, SeedOptions
 
 A_YEAR = 365 * 24 * 3600
 MAX_ANNOTATORS = 1000
 
 
-def _split_at_commas(value: Any) -> Any:
-    parts = value if isinstance(value, list | tuple) else [value]
-    return [each for part in parts for each in (part.split(",") if isinstance(part, str) else [part])]
-
-
-_FOR_EACH = BeforeValidator(_split_at_commas)
 # The help shows a default as it is written here, and validation makes a tuple of it.
 _ZERO: Any = Field(default=0, validate_default=True, min_length=1, max_length=MAX_ANNOTATORS)
 
@@ -24,7 +18,7 @@ _ZERO: Any = Field(default=0, validate_default=True, min_length=1, max_length=MA
 class NoiseOptions(SeedOptions):
     annotators: int | None = Field(default=None, ge=1, le=MAX_ANNOTATORS)
     """How many simulated annotators answer. By default, as many as the noise or the delay has values."""
-    label_noise: Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], _FOR_EACH] = _ZERO
+    label_noise: Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], WITH_COMMAS] = _ZERO
     """The chance that a simulated answer is wrong. Give one value for all annotators, one for each, or the
     two ends of an even spread, separated by commas."""
 
@@ -37,7 +31,7 @@ class TeamOptions(NoiseOptions):
 
 
 class OracleOptions(TeamOptions):
-    delay: Annotated[tuple[Annotated[float, Field(ge=0, le=A_YEAR)], ...], _FOR_EACH] = _ZERO
+    delay: Annotated[tuple[Annotated[float, Field(ge=0, le=A_YEAR)], ...], WITH_COMMAS] = _ZERO
     """Seconds that a simulated annotator takes to answer. Like the noise, it may be a list."""
 
     @property
@@ -51,5 +45,5 @@ class OracleOptions(TeamOptions):
 class SimulationOptions(TeamOptions):
     reviews_per_day: float | None = Field(default=None, ge=1)
     """Gives the simulation a clock, by which labelers work and queries expire."""
-    label_delay: Annotated[tuple[Annotated[int, Field(ge=0, lt=2**63)], ...], _FOR_EACH] = _ZERO
+    label_delay: Annotated[tuple[Annotated[int, Field(ge=0, lt=2**63)], ...], WITH_COMMAS] = _ZERO
     """Reviews that pass before a simulated answer arrives. Like the noise, it may be a list."""

@@ -1,6 +1,20 @@
 """What every group of settings shares."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from typing import Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+
+def _split_at_commas(value: Any) -> Any:
+    """A list of several is taken as it is, so its items may hold commas."""
+    if isinstance(value, list | tuple) and len(value) == 1:
+        value = value[0]
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",")]
+    return value if isinstance(value, list | tuple) else [value]
+
+
+WITH_COMMAS = BeforeValidator(_split_at_commas)
 
 
 class Options(BaseModel):

@@ -1,11 +1,11 @@
 """Which topic a learner takes its reviews from, and where their texts are."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints, field_validator
 
-from altext_services.options.base import Options
+from altext_services.options.base import WITH_COMMAS, Options
 
 WHOLE_VALUE = "@value"
 KEY = "@key"
@@ -17,7 +17,7 @@ class InputOptions(Options):
     """An existing Kafka topic to read in place of the project's own reviews. It is remembered."""
     input_from: Literal["start", "end"] | None = None
     """Where in that topic a new project begins. By default, at its start."""
-    input_text: tuple[FieldPath, ...] = Field(default=(), max_length=20)
+    input_text: Annotated[tuple[FieldPath, ...], WITH_COMMAS] = Field(default=(), max_length=20)
     """The JSON fields to join, as in subject,message.body; or @value for plain text. By default, text."""
     input_id: FieldPath | None = None
     """The JSON field that holds the id, or @key for the record's key. By default, id."""
@@ -28,13 +28,6 @@ class InputOptions(Options):
         if topic is not None and not re.fullmatch(r"[A-Za-z0-9._-]{1,249}", topic):
             raise ValueError("expected up to 249 letters, digits, dots, dashes and underscores")
         return topic
-
-    @field_validator("input_text", mode="before")
-    @classmethod
-    def _split_fields(cls, value: Any) -> Any:
-        if isinstance(value, list | tuple) and len(value) == 1:
-            value = value[0]
-        return value.split(",") if isinstance(value, str) else value
 
     @field_validator("input_text")
     @classmethod

@@ -1,19 +1,20 @@
 """The learner's settings, as the command line takes them."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
 from altext.errors import AltextError
 from altext.messages import Name
 from altext.settings import MAX_CLASSES, LearnerSettings
+from altext_services.options.base import WITH_COMMAS
 
 
 class LearnerOptions(LearnerSettings):
     close_read: float | Literal["auto"] | None = None  # type: ignore[assignment]
     """Share of reviews that the transformer reads, from 0 to 1, or 'auto' to follow spare CPU.
     By default 0.25 in simulate and demo, and auto in learn and run."""
-    classes: tuple[Name, ...] = Field(default=(), max_length=MAX_CLASSES)
+    classes: Annotated[tuple[Name, ...], WITH_COMMAS] = Field(default=(), max_length=MAX_CLASSES)
     """The classes, separated by commas. Their names give predictions before the first label."""
 
     @field_validator("close_read", mode="plain")
@@ -27,13 +28,6 @@ class LearnerOptions(LearnerSettings):
         except (TypeError, ValueError):
             pass
         raise ValueError("expected a share from 0 to 1, or 'auto'")
-
-    @field_validator("classes", mode="before")
-    @classmethod
-    def _split_at_commas(cls, value: Any) -> Any:
-        if isinstance(value, list | tuple) and len(value) == 1:
-            value = value[0]
-        return value.split(",") if isinstance(value, str) else value
 
     @field_validator("classes")
     @classmethod

@@ -1,10 +1,10 @@
 """How a pool job picks its batches."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
-from altext_services.options.base import Options
+from altext_services.options.base import WITH_COMMAS, Options
 
 LARGEST_BATCH = 5000
 
@@ -21,14 +21,6 @@ class PoolOptions(Options):
     """Arguments for the pool strategy's class."""
     first_batch: Literal["diverse", "random"] = "diverse"
     """How to pick in a project that has no label and no query yet."""
-    stop_when: tuple[str, ...] = ()
+    stop_when: Annotated[tuple[str, ...], WITH_COMMAS] = ()
     """Rules, separated by commas, any of which ends the rounds: labels=N, kappa, change, uncertainty.
     The last three take a threshold too, as in kappa=0.99."""
-
-    @field_validator("stop_when", mode="before")
-    @classmethod
-    def _split_rules(cls, value: Any) -> Any:
-        given = [value] if isinstance(value, str) else value
-        if isinstance(given, list | tuple) and all(isinstance(each, str) for each in given):
-            return [rule.strip() for each in given for rule in each.split(",")]
-        return value

@@ -31,7 +31,7 @@ class Reviews:
             with suppress(BadRecord):
                 review = Review.decode(record.value)
                 self.count += 1
-                yield Offer(review.id or f"{record.partition}-{record.offset}", review.text)
+                yield Offer(review.id_at(record.partition, record.offset), review.text)
 
     def latest(self) -> list[str]:
         """Those that a model is rebuilt from. Unlike a learner's, they need not have been predicted yet."""
