@@ -1,19 +1,16 @@
 """A project's model as it stands, for commands that run no learner."""
 
 import threading
-from collections import deque
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from altext.messages import Review
 from altext_services.bus.contract import Bus, Fenced, Topic, Transaction
 from altext_services.checkpoints import Checkpoint, Checkpoints
 from altext_services.label_feed import LabelFeed
 from altext_services.lifecycle import keep_trying
 from altext_services.options import Settings
-from altext_services.reading import readable
 
 if TYPE_CHECKING:
     from altext.api.model import Model
@@ -53,9 +50,9 @@ def remembered_settings(bus: Bus) -> dict[str, Any]:
 def current_model(bus: Bus, text_model: "TextModel", settings: Settings) -> "Model":
     """It uses no cached vector, so the same log always gives the same model."""
     from altext.api.model import Model
-    from altext.stream.learner import HORIZON, Learner
+    from altext.stream.learner import Learner
     from altext_services.learner.classes import settings_under
-    from altext_services.learner.rebuild import rebuild
+    from altext_services.learner.rebuild import latest_texts, rebuild
 
     checkpoints = Checkpoints(bus)
     scheme = checkpoints.scheme
@@ -64,6 +61,5 @@ def current_model(bus: Bus, text_model: "TextModel", settings: Settings) -> "Mod
         rebuild(learner, bus, feed, checkpoints)
     if not learner.reviews_seen:
         # No learner has run yet, but seed labels and the reviews that wait are enough for a model.
-        waiting = (review.text for review in readable(bus.records(Topic.REVIEWS), Review))
-        learner.recall(list(deque(waiting, HORIZON)))
+        learner.recall(latest_texts(bus, bus.ends(Topic.REVIEWS)))
     return Model(learner.predictor().arrays(), settings.model, text_model.threads)

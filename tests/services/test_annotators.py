@@ -14,7 +14,7 @@ from altext.annotators.tally import Annotator, Crowd
 from altext_services.answer_key import AnswerKey
 from altext_services.bus.contract import Topic
 from altext_services.checkpoints import change_scheme
-from altext_services.cli.commands import app
+from altext_services.cli.app import app
 from altext_services.cli.terminal import print_result
 from altext_services.metrics import MOST_ANNOTATORS, CrowdMetrics, OracleMetrics
 from altext_services.oracle import RunningAccuracy

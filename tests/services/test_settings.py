@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from altext.errors import AltextError
-from altext_services.cli.commands import app
+from altext_services.cli.app import app
 from altext_services.options import Settings
 from local_kafka.broker import free_port
 from tests.harness import ROOT

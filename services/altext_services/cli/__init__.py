@@ -26,18 +26,22 @@ def main() -> None:
 def _dispatch() -> None:
     # Imported here so that Ctrl-C is handled from the first moment.
     from cyclopts import CycloptsError
-    from pydantic import ValidationError
 
-    from altext_services.bus.contract import BusError
-    from altext_services.cli import pool, study, web  # noqa: F401 (they add their commands)
-    from altext_services.cli.commands import app
-    from altext_services.cli.layers import flag_name, refusal
+    from altext_services.cli.app import app
 
     try:
         app(exit_on_error=False, print_error=False)
     except CycloptsError as error:
+        from pydantic import ValidationError
+
+        from altext_services.cli.layers import flag_name, refusal
+
         if isinstance(error.__cause__, ValidationError):
             raise refusal(error.__cause__, flag_name) from None
         raise AltextError(str(error)) from None
-    except BusError as error:
-        sys.exit(f"altext: The bus has failed: {error}")
+    except Exception as error:
+        from altext_services.bus.contract import BusError
+
+        if isinstance(error, BusError):
+            sys.exit(f"altext: The bus has failed: {error}")
+        raise

@@ -2,11 +2,10 @@
 
 import gc
 from contextlib import closing
-from importlib import metadata
 from pathlib import Path
 from typing import Annotated, Literal
 
-from cyclopts import App, Parameter
+from cyclopts import Parameter
 
 from altext_services.cli.flags import (
     DemoFlags,
@@ -27,18 +26,8 @@ SourceName = Annotated[
     Parameter(help="A file or folder of reviews, - for standard input, imdb, or rotten-tomatoes."),
 ]
 
-app = App(
-    name="altext",
-    help="Classify a stream of text, and pay for few labels.",
-    version=lambda: metadata.version("altext"),
-    default_parameter=Parameter(negative_iterable=(), negative_none=()),
-    suppress_keyboard_interrupt=False,
-)
 
-
-@app.command(sort_key=0)
 def demo(*, flags: DemoFlags | None = None) -> None:
-    """Watch IMDB reviews go through every service. It starts afresh and touches no project."""
     from tempfile import TemporaryDirectory
 
     from altext_services.cli.experiments import watch_replay
@@ -57,27 +46,21 @@ def demo(*, flags: DemoFlags | None = None) -> None:
             watch_replay("imdb", settings, flags.as_json, demo=True)
 
 
-@app.command(sort_key=1)
 def run(source: SourceName, /, *, flags: RunFlags | None = None) -> None:
-    """Replay a labelled source through producer, learner and simulated oracle on the bus."""
     from altext_services.cli.experiments import watch_replay
 
     flags = flags or RunFlags()
     watch_replay(source, flags.settings(), flags.as_json)
 
 
-@app.command(sort_key=2)
 def simulate(source: SourceName, /, *, flags: SimulateFlags | None = None) -> None:
-    """Run the same learner with no bus. The same seed gives the same result."""
     from altext_services.cli.experiments import watch_simulation
 
     flags = flags or SimulateFlags()
     watch_simulation(source, flags.settings(), flags.predictions, flags.plot, flags.as_json)
 
 
-@app.command(sort_key=3)
 def produce(source: SourceName, /, *, flags: ProduceFlags | None = None) -> None:
-    """Send a source's reviews to the bus, going on from where an earlier producer stopped."""
     from altext_services import launch
     from altext_services.cli.sources import announce, open_source, sum_up
     from altext_services.cli.startup import service
@@ -90,9 +73,7 @@ def produce(source: SourceName, /, *, flags: ProduceFlags | None = None) -> None
         sum_up(rows)
 
 
-@app.command(sort_key=4)
 def learn(*, flags: LearnFlags | None = None) -> None:
-    """Predict every review on the bus, ask for labels, and learn from them."""
     from altext_services import launch
     from altext_services.cli.startup import all_cores, load_model, service
 
@@ -102,9 +83,7 @@ def learn(*, flags: LearnFlags | None = None) -> None:
         launch.learn(model, settings, registry, stop.on_signals())
 
 
-@app.command(sort_key=5)
 def oracle(*, flags: OracleFlags | None = None) -> None:
-    """Answer queries with a replayed file's own labels, and score the predictions against them."""
     from altext_services import launch
     from altext_services.cli.startup import service
 
@@ -113,9 +92,7 @@ def oracle(*, flags: OracleFlags | None = None) -> None:
         launch.answer(settings, registry, stop.on_signals(), score=settings.metrics_port is not None)
 
 
-@app.command(sort_key=6)
 def status(*, flags: StatusFlags | None = None) -> None:
-    """Count a project's reviews, predictions, queries, labels and rejects."""
     from altext_services.bus import open_bus
     from altext_services.cli.startup import Stop
     from altext_services.cli.terminal import console, print_result, progress_bars, start_logging
@@ -138,9 +115,7 @@ def status(*, flags: StatusFlags | None = None) -> None:
     print_result(found, flags.as_json)
 
 
-@app.command(sort_key=7)
 def inspect(source: SourceName, /, *, flags: InspectFlags | None = None) -> None:
-    """Show how a source will be read: its columns, its classes, and a few rows."""
     from altext_services.cli import sources
 
     flags = flags or InspectFlags()
@@ -151,7 +126,6 @@ def inspect(source: SourceName, /, *, flags: InspectFlags | None = None) -> None
         sources.print_inspection(found)
 
 
-@app.command(sort_key=8)
 def export(
     what: Literal["labels", "predictions", "rejects", "model"],
     out: Path,
@@ -159,8 +133,7 @@ def export(
     *,
     flags: ExportFlags | None = None,
 ) -> None:
-    """Write a project's labels, predictions, rejects or model to a file.
-
+    """
     Parameters
     ----------
     out
@@ -173,7 +146,6 @@ def export(
     results.export(what, out, flags or ExportFlags())
 
 
-@app.command(sort_key=9)
 def predict(
     model_file: Annotated[Path, Parameter(name="MODEL")],
     source: SourceName,
@@ -182,8 +154,7 @@ def predict(
     out: Path,
     flags: PredictFlags | None = None,
 ) -> None:
-    """Classify a source with an exported model. It needs no bus.
-
+    """
     Parameters
     ----------
     model_file

@@ -8,7 +8,6 @@ from pydantic import Field
 
 from altext.messages import MAX_VOTES
 from altext_services import options
-from altext_services.cli.commands import app
 from altext_services.cli.flags import LearnerFlags, ReadingFlags, ReportFlags
 
 HIDDEN = Parameter(show=False)
@@ -45,9 +44,7 @@ class PoolFlags(ReportFlags, options.IdleOptions, options.PoolOptions, LearnerFl
     stop_when_stable: Annotated[bool, Parameter(parse=False)] = False
 
 
-@app.command(sort_key=5.5)
 def pool(*, flags: PoolFlags | None = None) -> None:
-    """Ask about the most useful reviews on the bus that nobody has been asked about."""
     from altext.pool import make_strategy
     from altext.pool.ending import Ending
     from altext.text.cache import cache_folder

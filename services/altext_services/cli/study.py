@@ -6,7 +6,6 @@ from typing import Annotated
 from cyclopts import Parameter
 from pydantic import Field
 
-from altext_services.cli.commands import app
 from altext_services.options.base import Options
 
 Switch = Annotated[bool, Parameter(negative=())]
@@ -47,10 +46,8 @@ class StudyFlags(Overrides):
     """Print the result as one JSON object."""
 
 
-@app.command(sort_key=20)
 def study(config: str | None = None, /, *, flags: StudyFlags | None = None) -> None:
-    """Compare strategies, representations and classifiers over many seeds, and write a report.
-
+    """
     Parameters
     ----------
     config

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from altext.settings import DEFAULT_MODEL
 from altext_services import options
-from altext_services.cli.commands import SourceName, app
+from altext_services.cli.commands import SourceName
 from altext_services.cli.flags import Flags, LearnerFlags
 
 NO_FLAG = Parameter(parse=False)
@@ -45,17 +45,13 @@ class LabelFlags(PageFlags, options.SourceOptions, LearnerFlags, options.BusOpti
     stop_when_stable: Annotated[bool, NO_FLAG] = False
 
 
-@app.command(sort_key=0.5)
 def label(source: SourceName, /, *, flags: LabelFlags | None = None) -> None:
-    """Label a file in the browser, the most useful reviews first. The same command resumes."""
     from altext_services.cli.pages import label_file
 
     label_file(source, flags or LabelFlags())
 
 
-@app.command(sort_key=5.2)
 def web(*, flags: WebFlags | None = None) -> None:
-    """Serve the labeling page, the dashboard and the HTTP API for a project on the bus."""
     from altext_services.cli.pages import serve_project
 
     serve_project(flags or WebFlags())

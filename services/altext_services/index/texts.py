@@ -61,7 +61,7 @@ class Texts:
             with suppress(BadRecord):
                 review = Review.decode(value)
                 if review.text.strip():
-                    name = review.id or f"{partition}-{offset}"
+                    name = review.id_at(partition, offset)
                     arrivals.append(Arrival(text_id(review.text), name, review.text, partition, offset))
         return arrivals
 

@@ -26,6 +26,7 @@ from altext_services.bus.contract import Bus, BusError, Fenced, Outgoing, Topic,
 from altext_services.checkpoints import POOL, Checkpoint, Checkpoints
 from altext_services.label_feed import LabelFeed
 from altext_services.learner.classes import settings_under, settle_classes
+from altext_services.learner.rebuild import latest_texts
 from altext_services.lifecycle import keep_trying
 from altext_services.options import Settings
 from altext_services.pool.reviews import Progress, Reviews
@@ -135,7 +136,8 @@ class PoolJob:
         # Picking gains nothing from the transformer, but a stopping rule should judge the model that is used.
         share = (settings.fixed_share or 0) if self._ending.judges_model else 0
         shaping = settings_under(scheme, settings).model_copy(update={"close_read": share})
-        predictor = self._fitter.fit(shaping, book, self._reviews.latest())
+        # Unlike a learner's, these need not have been predicted yet.
+        predictor = self._fitter.fit(shaping, book, latest_texts(self._bus, self._bus.ends(Topic.REVIEWS)))
         if rule := self._ending.reached(predictor, book, self._reviews):
             return rule
         shortlist = self._selector.shortlist(predictor, book, self._reviews, settings.batch)

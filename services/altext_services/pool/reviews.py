@@ -1,18 +1,14 @@
 """The pool, which is every review that the bus holds."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from altext.messages import BadRecord, Review
 from altext.pool.shortlist import Offer
-from altext.stream.learner import HORIZON
 from altext_services.bus.contract import Bus, Topic
-from altext_services.reading import readable
 
 Progress = Callable[[str, int, int], None]
 REPORT_EVERY = 1000
-MOST_RECALLED_CHARACTERS = 50_000_000
 
 
 class Reviews:
@@ -32,16 +28,3 @@ class Reviews:
                 review = Review.decode(record.value)
                 self.count += 1
                 yield Offer(review.id_at(record.partition, record.offset), review.text)
-
-    def latest(self) -> list[str]:
-        """Those that a model is rebuilt from. Unlike a learner's, they need not have been predicted yet."""
-        ends = self._bus.ends(Topic.REVIEWS)
-        start = {number: max(0, end - HORIZON // len(ends)) for number, end in ends.items()}
-        texts: deque[str] = deque()
-        characters = 0
-        for review in readable(self._bus.records(Topic.REVIEWS, start), Review):
-            texts.append(review.text)
-            characters += len(review.text)
-            while characters > MOST_RECALLED_CHARACTERS:
-                characters -= len(texts.popleft())
-        return list(texts)

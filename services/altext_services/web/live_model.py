@@ -10,7 +10,7 @@ from altext.messages import Query
 from altext.pool.fitter import TYPICAL_READINGS
 from altext.pool.selector import Selector, is_new
 from altext.stream.learner import HORIZON, Learner
-from altext.stream.predictor import Predictor
+from altext.stream.predictor import Predictor, by_class
 from altext.text.close import CloseReader, VectorCache
 from altext.text.model import TextModel
 from altext.text.skim import SkimReader
@@ -128,11 +128,11 @@ class LiveModel:
                 text=each.text,
                 reason="audit",
                 label=label,
-                probabilities=dict(zip(predictor.classes, odds, strict=True)),
+                probabilities=odds,
                 drifts=self._book.drifts,
             )
             for each, label, odds in zip(
-                drawn, labels, probabilities.astype(float).round(6).tolist(), strict=True
+                drawn, labels, by_class(predictor.classes, probabilities), strict=True
             )
             if label is not None
         ]

@@ -62,15 +62,15 @@ class Modeler:
             return self._snapshot
 
     def classify(self, texts: Sequence[str]) -> list[Verdict]:
+        from altext.stream.predictor import by_class
+
         predictor = self.snapshot().predictor
         if len(predictor.classes) < 2:
             raise Refusal(HTTPStatus.CONFLICT, "There is no model yet. That takes labels of two classes.")
         with self._predicting:
             labels, probabilities = predictor.predict(texts)
-        return [
-            Verdict(label=label, probabilities=dict(zip(predictor.classes, odds, strict=True)))
-            for label, odds in zip(labels, probabilities.astype(float).round(6).tolist(), strict=True)
-        ]
+        odds = by_class(predictor.classes, probabilities)
+        return [Verdict(label=label, probabilities=each) for label, each in zip(labels, odds, strict=True)]
 
     def exportable(self, bus: Bus) -> "Model":
         """The same that `altext export` makes from this log."""
