@@ -4,9 +4,13 @@ import os
 import signal
 from contextlib import closing
 
+import pytest
 from kafka import KafkaAdminClient, KafkaProducer, TopicPartition
+from kafka.record import MemoryRecords
 
-from altext_services.bus.contract import Topic
+from altext.errors import AltextError
+from altext_services.bus.contract import BusError, Topic
+from altext_services.bus.kafka_writing import KafkaWriter
 from chaos.audit import breaches
 from chaos.log import read_log
 from local_kafka.broker import free_port, loopback_settings, running_broker, running_cluster
@@ -114,3 +118,50 @@ def test_reviews_that_retention_removed_unread_get_one_reject(altext, kafka_proj
     (reject,) = project.read("rejects")
     assert (reject["partition"], reject["offset"]) == (1, 0)
     assert "offsets 0 to 2" in reject["reason"]
+
+
+def cut_off_the_last_marker(folder):
+    (log,) = folder.glob("*.log")
+    batches, sizes = MemoryRecords(log.read_bytes()), []
+    while batch := batches.next_batch():
+        sizes.append((batch.size_in_bytes, batch.is_control_batch))
+    assert sizes[-1][1]
+    os.truncate(log, sum(size for size, _ in sizes[:-1]))
+
+
+def test_a_commit_that_a_crashed_broker_left_hanging_is_finished(java, tmp_path):
+    """Kafka does this to itself when it is killed at the wrong moment. Here its files are cut to match."""
+    port, names = free_port(), ("writer", "reader", "forgotten")
+    address, label = f"kafka://127.0.0.1:{port}", {"text": "Acknowledged", "label": "good"}
+    with running_broker(tmp_path, port, loopback_settings(port)) as broker:
+        for name in names:
+            with Project(address, name) as project:
+                project.write("labels", label)
+                assert project.read("labels") == [label]
+                assert project.bus.checkpoints()
+        client = {"bootstrap_servers": f"127.0.0.1:{port}"}
+        # Claiming a name makes the coordinator forget how its last transaction ended.
+        KafkaWriter(client, "forgotten", "outsider").close()
+        with KafkaAdminClient(**client) as admin:
+            ids = [f"{name}.outsider" for name in names]
+            eventually(
+                lambda: all(t.state != "PrepareCommit" for t in admin.describe_transactions(ids).values())
+            )
+        broker.kill()
+        for name in names:
+            for topic in ("labels", "state"):
+                cut_off_the_last_marker(tmp_path / "data" / f"{name}.{topic}-0")
+        broker.start()
+
+        def outcome(name, step):
+            try:
+                with Project(address, name) as project:
+                    step(project)
+                    return project.read("labels")
+            except BusError:
+                return None  # The broker is still coming back.
+
+        assert eventually(lambda: outcome("writer", lambda project: project.writer("outsider"))) == [label]
+        assert eventually(lambda: outcome("reader", lambda project: project.bus.checkpoints())) == [label]
+        with pytest.raises(AltextError, match="no longer knows its outcome"):
+            eventually(lambda: outcome("forgotten", lambda project: project.bus.checkpoints()))

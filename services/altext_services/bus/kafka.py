@@ -7,7 +7,7 @@ from concurrent import futures
 from functools import cached_property, partial
 from typing import cast
 
-from kafka import KafkaAdminClient, OffsetSpec
+from kafka import OffsetSpec
 from pydantic import ValidationError
 
 from altext.errors import AltextError
@@ -17,6 +17,7 @@ from altext_services.bus.contract import Bus, BusError, Fenced, Reader, Topic, T
 from altext_services.bus.foreign import INPUT, ForeignInput
 from altext_services.bus.kafka_clients import bus_errors, client_settings, make_client
 from altext_services.bus.kafka_login import login_errors, login_settings
+from altext_services.bus.kafka_markers import Admin, finish_hanging
 from altext_services.bus.kafka_reading import KafkaMembership, KafkaReader
 from altext_services.bus.kafka_state import StateReader
 from altext_services.bus.kafka_topics import STATE_TOPIC
@@ -33,11 +34,9 @@ class KafkaBus(Bus):
         super().__init__(options.project)
         self._check_settings = options.kafka_check_topics
         self._client = client_settings(servers) | login_settings(options)
-        self._state = StateReader(self._client, self.full_name(STATE_TOPIC))
+        self._state = StateReader(self._client, self.full_name(STATE_TOPIC), self._finish_hanging)
         with login_errors(options):
-            self._admin = make_client(
-                KafkaAdminClient, self._client | {"bootstrap_timeout_ms": CONNECT_SECONDS * 1000}
-            )
+            self._admin = make_client(Admin, self._client | {"bootstrap_timeout_ms": CONNECT_SECONDS * 1000})
 
     @cached_property
     def input(self) -> ForeignInput | None:
@@ -90,7 +89,16 @@ class KafkaBus(Bus):
         return KafkaReader(self._client, name, kept, ends, foreign)
 
     def writer(self, name: str) -> KafkaWriter:
+        self._finish_hanging(claiming=f"{self.project}.{name}")
         return KafkaWriter(self._client, self.project, name)
+
+    def _finish_hanging(self, claiming: str | None = None) -> None:
+        with bus_errors():
+            own = {f"{self.project}.{topic}" for topic in (*Topic, STATE_TOPIC)} & {
+                *self._admin.list_topics()
+            }
+            partitions = [each for name in own for each in kafka_topics.partitions(self._admin, name)]
+            finish_hanging(self._admin, partitions, claiming)
 
     def commit(self, *transactions: Transaction) -> None:
         started = time.monotonic()

@@ -1,6 +1,7 @@
 """The compacted topic that holds a project's checkpoints, keyed by their writer's name."""
 
 import sys
+from collections.abc import Callable
 
 from kafka import KafkaConsumer, TopicPartition
 
@@ -8,12 +9,14 @@ from altext_services.bus.contract import STALL_SECONDS, BusError
 from altext_services.bus.kafka_clients import ClientSettings, bus_errors, make_consumer
 from altext_services.timer import Timer
 
+HELD_UP_SECONDS = 3
+
 
 class StateReader:
     """It keeps its place, so each call reads only what is new."""
 
-    def __init__(self, client: ClientSettings, topic: str) -> None:
-        self._client = client
+    def __init__(self, client: ClientSettings, topic: str, when_held_up: Callable[[], None]) -> None:
+        self._client, self._when_held_up = client, when_held_up
         self._partition = TopicPartition(topic, 0)
         self._consumer: KafkaConsumer | None = None
         self._latest: dict[str, bytes] = {}
@@ -32,10 +35,12 @@ class StateReader:
         return dict(self._latest)
 
     def _follow(self, end: int) -> None:
-        stalled = Timer(STALL_SECONDS)
+        stalled, held_up = Timer(STALL_SECONDS), Timer(HELD_UP_SECONDS)
         while self._position < end:
             if stalled.expired:
                 raise BusError(f"could not read {self._partition.topic} to its end")
+            if held_up.lap():
+                self._when_held_up()
             if not self._consumer:
                 self._consumer = make_consumer(self._client, fetch_max_wait_ms=100)
                 self._consumer.assign([self._partition])
