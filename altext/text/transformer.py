@@ -11,13 +11,14 @@ from altext.arrays import Floats
 
 # Larger batches spill out of the processor's cache and run slower.
 TOKENS_PER_BATCH = 256
+COMPUTE_TYPE = "int8"
 
 
 class Transformer:
     def __init__(self, folder: Path, threads: int) -> None:
         # Whole batches side by side scale better than threads within one.
         self._encoder = ctranslate2.Encoder(
-            str(folder), compute_type="int8", inter_threads=threads, intra_threads=1
+            str(folder), compute_type=COMPUTE_TYPE, inter_threads=threads, intra_threads=1
         )
         self._threads = threads
 

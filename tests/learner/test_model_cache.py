@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -13,8 +14,12 @@ import pytest
 from safetensors.numpy import load_file, save_file
 from scipy.special import erf, softmax
 
+from altext.arrays import unit_rows
 from altext.errors import AltextError
+from altext.text import transformer
+from altext.text.close import CloseReader
 from altext.text.model import load_text_model
+from altext.text.skim import SkimReader
 
 WIDTH, HEADS = 16, 2
 LOAD = """
@@ -161,7 +166,9 @@ def bert(weights, ids):
     return norm("encoder.layer.0.output", x + linear("output.dense", inner * (1 + erf(inner / 2**0.5)) / 2))
 
 
-def test_the_converted_encoder_computes_bert_whatever_the_padding(tiny):
+def test_the_converted_encoder_computes_bert_whatever_the_padding(tiny, monkeypatch):
+    # Without VNNI, a processor's int8 sums saturate on random weights like these.
+    monkeypatch.setattr(transformer, "COMPUTE_TYPE", "float32")
     rng = np.random.default_rng(1)
     sequences = [rng.integers(2500, size=length).tolist() for length in (30, 3, 28, 29, 200)]
     weights = load_file(tiny / "model.safetensors")
@@ -169,6 +176,16 @@ def test_the_converted_encoder_computes_bert_whatever_the_padding(tiny):
     assert np.allclose(
         load_text_model(str(tiny), threads=2).transformer.embed(sequences), expected, atol=0.02
     )
+
+
+def test_int8_keeps_what_sets_the_real_models_vectors_apart(model, imdb, monkeypatch):
+    tokens = SkimReader(model).read([row.text for row in imdb[:12]])[1]
+    quick = CloseReader(model, None).read(tokens)
+    monkeypatch.setattr(transformer, "COMPUTE_TYPE", "float32")
+    exact = CloseReader(replace(model), None).read(tokens)
+    assert not np.array_equal(quick, exact)
+    quick, exact = (unit_rows(each - each.mean(axis=0)) for each in (quick, exact))
+    assert (quick * exact).sum(axis=1).mean() > 0.97
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,9 @@ from tests.reviews import labelled_reviews
 
 
 @pytest.mark.parametrize("options", [{"close_read": 0, "window": 50}, {"classes": ("negative", "positive")}])
-def test_it_survives_its_arrays_and_later_learning_unchanged(model, vectors, imdb, options):
-    learner = Learner(model, LearnerSettings(**options), vectors)
+def test_it_survives_its_arrays_and_later_learning_unchanged(model, imdb, options):
+    # No cache: in int8, a vector differs a little with the batch that it was first read in.
+    learner = Learner(model, LearnerSettings(**options))
     learner.teach((row.text, row.label) for row in imdb[:100])
     learner.recall([row.text for row in imdb[:900]])
     predictor, texts = learner.predictor(), [row.text for row in imdb[900:1000]] + ["<br />"]
