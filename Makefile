@@ -2,7 +2,7 @@ PYTHON ?= python3
 KAFKA_PORT ?= 9092
 BIN := .venv/bin
 
-.PHONY: demo install test lint format kafka chaos lock bench bench-alone bench-live bench-recovery
+.PHONY: demo install test lint format kafka chaos lock bench bench-alone bench-live bench-recovery bench-web bench-interfaces
 
 demo: install  ## Watch IMDB reviews go through every service
 	$(BIN)/altext demo
@@ -38,6 +38,13 @@ bench-live: .venv/bench.installed .venv-peers/installed  ## Drift, slow labelers
 
 bench-recovery: install  ## The time to restart on a long log, and one learner beside two
 	OMP_NUM_THREADS=1 PYTHONPATH=services $(BIN)/python -m benchmarks.recovery $(ARGS)
+
+bench-web: .venv/dev.installed  ## The labeling page, alone and with twenty people; needs Chromium
+	PYTHONPATH=services $(BIN)/python -m benchmarks.web cards
+	PYTHONPATH=services $(BIN)/python -m benchmarks.web team
+
+bench-interfaces: install  ## Every feature through every interface; ARGS names a labelled file
+	PYTHONPATH=services $(BIN)/python -m benchmarks.interfaces $(ARGS)
 
 .venv-peers/installed: benchmarks/peers.txt
 	$(PYTHON) -m venv .venv-peers

@@ -16,7 +16,7 @@ from altext.settings import LearnerSettings
 from altext.sources import Row
 from altext.stream import auditing, drift
 from altext.stream.learner import Decisions
-from altext.stream.strategies import STRATEGIES
+from altext.stream.strategies.library import STRATEGIES
 from altext.study.scoring import Report
 from altext.study.simulation import simulate
 from benchmarks.ours import text_model

@@ -19,7 +19,8 @@ from altext import pool
 from altext.errors import AltextError
 from altext.plugins import GIVEN, build_class, find_class
 from altext.settings import DEFAULT_MODEL, LearnerSettings
-from altext.stream.strategies.choice import strategy_for, strategy_maker
+from altext.stream.strategies import strategy_for
+from altext.stream.strategies.library import strategy_maker
 from altext.study.config import validated
 from altext.study.setup import OURS, Component, PoolSetup, Representation, Setup, StreamSetup, Strict
 from altext.text.classic import VECTORISERS

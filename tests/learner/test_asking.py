@@ -11,6 +11,7 @@ from altext.errors import AltextError
 from altext.settings import LearnerSettings
 from altext.stream.ledger import Ledger
 from altext.stream.strategies import strategy_for
+from altext.stream.strategies.exported import DoubtSampling
 from tests.learner.asks import stream_of_asks
 
 OURS = ["default", "random"]
@@ -53,7 +54,7 @@ def test_the_partitions_share_the_whole_warm_up(warm_up, partitions):
 
 @pytest.mark.parametrize("batch", [1, 50])
 def test_the_default_strategy_works_in_scikit_activemls_own_loop(batch):
-    strategy = strategy_for(LearnerSettings(strategy="Default"))
+    strategy = DoubtSampling(budget=0.1, random_state=0)
     assert isinstance(strategy, SingleAnnotatorStreamQueryStrategy)
     classifier = ParzenWindowClassifier(classes=[0, 1]).fit([[-1.0], [1.0]], [0, 1])
     asked = []

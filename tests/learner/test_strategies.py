@@ -8,7 +8,8 @@ from skactiveml.base import SingleAnnotatorStreamQueryStrategy
 
 from altext.errors import AltextError
 from altext.settings import LearnerSettings
-from altext.stream.strategies import BUDGET_MANAGERS, STRATEGIES, strategy_for
+from altext.stream.strategies import strategy_for
+from altext.stream.strategies.library import BUDGET_MANAGERS, STRATEGIES
 from altext.study.simulation import simulate
 from tests.learner.asks import stream_of_asks
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from altext.sources.built_in import BUILT_IN
-from altext.stream.strategies import STRATEGIES
+from altext.stream.strategies.library import STRATEGIES
 from altext.study.animation import play_dual
 from altext.study.conduct import conduct_study
 from altext.study.config import bundled_studies, load_study

@@ -11,7 +11,7 @@ from skactiveml.base import ClassFrequencyEstimator
 from altext.arrays import Floats
 from altext.stream.parzen import Parzen
 from altext.stream.strategies.contract import Candidates
-from altext.stream.strategies.doubt import DoubtSampling
+from altext.stream.strategies.doubt import Doubt
 
 
 class ParzenEstimator(ClassFrequencyEstimator):  # type: ignore[misc]
@@ -48,7 +48,7 @@ class Adapter:
     The default strategy stands in until there is a classifier, and spends the savings after a drift.
     """
 
-    def __init__(self, make: Callable[[int], Any], stand_in: DoubtSampling, seed: int) -> None:
+    def __init__(self, make: Callable[[int], Any], stand_in: Doubt, seed: int) -> None:
         self._make, self._stand_in = make, stand_in
         self._rng = np.random.default_rng(seed)
         self._strategy: Any = None

@@ -1,4 +1,4 @@
-"""From a strategy's name and settings to the strategy."""
+"""scikit-activeml's strategies and budget managers, and users' own, by name and with their settings."""
 
 import inspect
 from collections.abc import Callable
@@ -15,7 +15,8 @@ from altext.settings import LearnerSettings
 from altext.stream.parzen import Parzen
 from altext.stream.strategies.adapter import Adapter
 from altext.stream.strategies.contract import Candidates, Strategy
-from altext.stream.strategies.doubt import DoubtSampling, RandomSampling
+from altext.stream.strategies.doubt import Doubt
+from altext.stream.strategies.exported import DoubtSampling, RandomSampling
 
 
 def _classes_in(module: ModuleType, *, but: str) -> dict[str, Any]:
@@ -56,16 +57,15 @@ def strategy_maker(settings: LearnerSettings) -> Callable[[int], Any]:
     return make
 
 
-def strategy_for(settings: LearnerSettings) -> Strategy:
-    """Raises AltextError now for settings that would fail on the first review."""
+def adapted_strategy(settings: LearnerSettings) -> Strategy:
     make, budget, seed = strategy_maker(settings), settings.budget, settings.seed
     try:
-        if isinstance(ours := make(2), DoubtSampling):
+        if isinstance(ours := make(2), Doubt):
             return ours
-        _try_out(Adapter(make, DoubtSampling(budget), seed))
+        _try_out(Adapter(make, Doubt(budget), seed))
     except (TypeError, ValueError, AttributeError) as error:
         raise AltextError(f"The strategy {settings.strategy} cannot run as it is set: {error}") from error
-    return Adapter(make, DoubtSampling(budget, seed), seed)
+    return Adapter(make, Doubt(budget, seed), seed)
 
 
 def _try_out(strategy: Strategy) -> None:
