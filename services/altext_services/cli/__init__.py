@@ -1,12 +1,14 @@
 """The `altext` command. A user's mistake ends with one plain message and exit status 2."""
 
 import io
+import os
 import signal
 import sys
 
 from altext.errors import AltextError
 
 INTERRUPTED = 130
+PIPE_CLOSED = 141
 
 
 def main() -> None:
@@ -16,6 +18,11 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _dispatch()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Whoever read the output, such as head, has had enough. Python would flush again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(PIPE_CLOSED)
     except AltextError as error:
         print(f"altext: {error}", file=sys.stderr)
         sys.exit(2)
