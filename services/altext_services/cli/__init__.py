@@ -17,8 +17,10 @@ def main() -> None:
         # A review may hold letters that the terminal's encoding lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        _dispatch()
-        sys.stdout.flush()
+        try:
+            _dispatch()
+        finally:
+            sys.stdout.flush()
     except BrokenPipeError:
         # Whoever read the output, such as head, has had enough. Python would flush again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
