@@ -20,7 +20,7 @@ def main() -> None:
         try:
             _dispatch()
         finally:
-            sys.stdout.flush()
+            print(end="", flush=True)
     except BrokenPipeError:
         # Whoever read the output, such as head, has had enough. Python would flush again on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
