@@ -38,10 +38,7 @@ class Message(BaseModel):
     @classmethod
     def decode(cls, value: bytes | None) -> Self:
         """Raises BadRecord, which says what is wrong."""
-        if value is None:
-            raise BadRecord("the record has no value")
-        if len(value) > MAX_RECORD_BYTES:
-            raise BadRecord(f"the record has {len(value):,} bytes; the limit is {MAX_RECORD_BYTES:,}")
+        value = record_value(value)
         try:
             message: Self = cls.__pydantic_validator__.validate_json(value)
         except ValidationError as error:
@@ -51,6 +48,15 @@ class Message(BaseModel):
 
 class BadRecord(ValueError):
     """A record that belongs on `rejects`."""
+
+
+def record_value(value: bytes | None) -> bytes:
+    """Raises BadRecord for a tombstone, or a record that is too large to look into."""
+    if value is None:
+        raise BadRecord("the record has no value")
+    if len(value) > MAX_RECORD_BYTES:
+        raise BadRecord(f"the record has {len(value):,} bytes; the limit is {MAX_RECORD_BYTES:,}")
+    return value
 
 
 def explain(error: ValidationError) -> str:

@@ -40,14 +40,13 @@ def answer(settings: Settings, registry: CollectorRegistry, stop: threading.Even
 
 
 def learn(model: "TextModel", settings: Settings, registry: CollectorRegistry, stop: threading.Event) -> None:
-    from altext.text.cache import cache_folder
     from altext_services.current_model import remember_settings
     from altext_services.learner.service import LearnerService
-    from altext_services.learner.vector_cache import DiskVectorCache
+    from altext_services.learner.vector_cache import shared_vectors
 
     with (
         closing(open_bus(settings, stop)) as bus,
-        closing(DiskVectorCache(cache_folder() / "vectors" / f"{model.fingerprint}.sqlite")) as vectors,
+        closing(shared_vectors(model)) as vectors,
     ):
         remember_settings(bus, settings, stop)
         LearnerService(bus, model, settings, LearnerMetrics(registry), stop, vectors).run()

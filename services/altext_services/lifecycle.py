@@ -9,8 +9,6 @@ from altext_services import health
 from altext_services.bus.contract import BusError, Fenced
 from altext_services.timer import Timer
 
-__all__ = ["Timer", "keep_trying"]
-
 log = logging.getLogger(__name__)
 
 

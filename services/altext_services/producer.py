@@ -20,8 +20,9 @@ from altext_services import health
 from altext_services.batches import arriving, paced
 from altext_services.bus.contract import Bus, Outgoing, Topic, Transaction
 from altext_services.checkpoints import Checkpoints, ProducerCheckpoint
-from altext_services.lifecycle import Timer, keep_trying
+from altext_services.lifecycle import keep_trying
 from altext_services.metrics import ProducerMetrics
+from altext_services.timer import Timer
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
-from altext.messages import MAX_RECORD_BYTES, BadRecord, Review, explain
+from altext.messages import BadRecord, Review, explain, record_value
 from altext_services.options.input import KEY, WHOLE_VALUE
 
 INPUT = "input"
@@ -27,10 +27,7 @@ class ForeignInput(BaseModel):
 
     def review(self, key: bytes | None, value: bytes | None) -> Review:
         """Raises BadRecord, which says what is wrong."""
-        if value is None:
-            raise BadRecord("the record has no value")
-        if len(value) > MAX_RECORD_BYTES:
-            raise BadRecord(f"the record has {len(value):,} bytes; the limit is {MAX_RECORD_BYTES:,}")
+        value = record_value(value)
         document = None if self.text == (WHOLE_VALUE,) else _parse(value)
         text = _plain_text(value) if document is None else self._joined(document)
         own_id = _printable(key) if self.id == KEY else find(document, self.id)

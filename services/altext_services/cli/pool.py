@@ -47,12 +47,11 @@ class PoolFlags(ReportFlags, options.IdleOptions, options.PoolOptions, LearnerFl
 def pool(*, flags: PoolFlags | None = None) -> None:
     from altext.pool import make_strategy
     from altext.pool.ending import Ending
-    from altext.text.cache import cache_folder
     from altext_services.bus import open_bus
     from altext_services.cli.startup import Stop, all_cores, load_model
     from altext_services.cli.terminal import progress_bars, start_logging
     from altext_services.current_model import remembered_settings
-    from altext_services.learner.vector_cache import DiskVectorCache
+    from altext_services.learner.vector_cache import shared_vectors
     from altext_services.pool.job import PoolJob
 
     flags = flags or PoolFlags()
@@ -66,7 +65,7 @@ def pool(*, flags: PoolFlags | None = None) -> None:
         settings = flags.settings(**remembered_settings(bus) | {"close_read": None})
         model = load_model(settings, all_cores())
         with (
-            closing(DiskVectorCache(cache_folder() / "vectors" / f"{model.fingerprint}.sqlite")) as vectors,
+            closing(shared_vectors(model)) as vectors,
             progress_bars() as show,
         ):
             report = PoolJob(bus, model, settings, stop, vectors, show).run()

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from altext_services.lifecycle import Timer
+from altext_services.timer import Timer
 
 # Class names and paths are the user's text, never markup.
 console = Console(stderr=True, markup=False, emoji=False, highlight=False)

@@ -4,14 +4,24 @@ import logging
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from altext.text.cache import cache_folder
 from altext_services.timer import Timer
+
+if TYPE_CHECKING:
+    from altext.text.model import TextModel
 
 log = logging.getLogger(__name__)
 
 CAPACITY = 100_000
 REST_SECONDS = 60
 DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
+
+
+def shared_vectors(model: "TextModel") -> "DiskVectorCache":
+    """The cache that every service on this machine has for a text model."""
+    return DiskVectorCache(cache_folder() / "vectors" / f"{model.fingerprint}.sqlite")
 
 
 class DiskVectorCache:

@@ -9,13 +9,12 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 from altext.errors import AltextError
-from altext.text.cache import cache_folder
 from altext_services import health
 from altext_services.bus.contract import Bus
 from altext_services.current_model import current_model
 from altext_services.index import Index
 from altext_services.label_feed import LabelFeed
-from altext_services.learner.vector_cache import DiskVectorCache
+from altext_services.learner.vector_cache import shared_vectors
 from altext_services.lifecycle import keep_trying
 from altext_services.scheme import Scheme
 from altext_services.web.keeper import Keeper
@@ -110,9 +109,7 @@ class Modeler:
 
         scheme, text_model = self._scheme(), self._toolkit.text_model()
         with (
-            closing(
-                DiskVectorCache(cache_folder() / "vectors" / f"{text_model.fingerprint}.sqlite")
-            ) as vectors,
+            closing(shared_vectors(text_model)) as vectors,
             closing(LabelFeed(bus, scheme.classes, renamed=scheme.renamed)) as feed,
         ):
             started = time.monotonic()
