@@ -92,7 +92,7 @@ class Review(Message):
         return meta
 
 
-class Prediction(Message):
+class PredictionRecord(Message):
     id: str
     label: str | None
     probabilities: dict[str, float]

@@ -16,10 +16,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from altext.settings import LearnerSettings
+from altext.simulation.replay import simulate
 from altext.sources import Row
-from altext.stream.learner import Decisions, Learner
+from altext.stream.learner import Decisions, StreamLearner
 from altext.stream.ledger import Ledger
-from altext.study.simulation import simulate
 from benchmarks.ours import replay, text_model
 from benchmarks.runner import vectors
 from benchmarks.scores import score
@@ -60,7 +60,7 @@ def many_labels() -> None:
         accuracy = svm.fit(texts[:20_000], labels[:20_000]).score(texts[20_000:], labels[20_000:])
         print(f"linear SVM on TF-IDF, n-grams up to {pairs}: {accuracy:.3f}")
     for count in (1000, 5000, 20_000):
-        learner = Learner(text_model(), LearnerSettings(close_read=0, budget=0, warm_up=0))
+        learner = StreamLearner(text_model(), LearnerSettings(close_read=0, budget=0, warm_up=0))
         for start in range(0, count, 250):
             learner.decide(texts[start : start + 250], [Ledger()] * 250)
             learner.teach((row.text, row.label) for row in rows[start : start + 250])

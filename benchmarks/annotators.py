@@ -7,10 +7,10 @@ from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
 from altext.annotators.simulated import simulated_annotators
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.settings import DEFAULT_MODEL, LearnerSettings
+from altext.simulation.replay import simulate
 from altext.sources import Row
-from altext.study.simulation import simulate
 from altext.text.identity import text_id
 from altext.text.model import TextModel, load_text_model
 from benchmarks.streams import labelled_rows
@@ -37,17 +37,17 @@ class Outcome(NamedTuple):
 
 
 def run(model: TextModel, rows: list[Row], settings: LearnerSettings, noise: tuple[float, float]) -> Outcome:
-    book = LabelBook()
-    report = simulate(model, settings, rows, annotators=ANNOTATORS, label_noise=noise, book=book)
+    state = ProjectState()
+    report = simulate(model, settings, rows, annotators=ANNOTATORS, label_noise=noise, state=state)
     truths = {text_id(row.text): row.label for row in rows}
     team = simulated_annotators(ANNOTATORS, noise)
     return Outcome(
         report.votes,
         report.labels,
-        fmean(label == truths[key] for key, label in book.labels.items()),
+        fmean(label == truths[key] for key, label in state.labels.items()),
         report.accuracy or 0,
         report.final_accuracy or 0,
-        fmean(abs(book.accuracy_of(each.name) - (1 - each.noise)) for each in team),
+        fmean(abs(state.accuracy_of(each.name) - (1 - each.noise)) for each in team),
     )
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from altext.annotators.combining import combine
 from altext.annotators.simulated import simulated_annotators
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.messages import Combine, Label
 
 Votes = list[tuple[str, str, str]]
@@ -32,10 +32,10 @@ def at_once(method: Combine, votes: Votes) -> dict[str, str | None]:
 
 def streamed(votes: Votes) -> dict[str, str | None]:
     """As a service takes them: one record at a time, with every label up to date after each."""
-    book = LabelBook()
+    state = ProjectState()
     for text, annotator, label in votes:
-        book.add_label(Label(text=text, annotator=annotator, label=label))
-    return dict(book.take_changes())
+        state.add_label(Label(text=text, annotator=annotator, label=label))
+    return dict(state.take_changes())
 
 
 OURS: dict[str, Callable[[Votes], dict[str, str | None]]] = {

@@ -10,15 +10,16 @@ from unittest.mock import patch
 
 import numpy as np
 
-from altext.annotators.team import Team
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
+from altext.monitoring import drift
 from altext.settings import LearnerSettings
+from altext.simulation.replay import simulate
+from altext.simulation.scoring import Report
+from altext.simulation.team import SimulatedTeam
 from altext.sources import Row
-from altext.stream import auditing, drift
+from altext.stream import auditing
 from altext.stream.learner import Decisions
 from altext.stream.strategies.library import STRATEGIES
-from altext.study.scoring import Report
-from altext.study.simulation import simulate
 from benchmarks.ours import text_model
 from benchmarks.report import markdown
 from benchmarks.streams import BUILT_IN, Stream, streams_in
@@ -26,12 +27,12 @@ from benchmarks.streams import BUILT_IN, Stream, streams_in
 
 class Run(NamedTuple):
     report: Report
-    book: LabelBook
+    state: ProjectState
     right: list[bool]
 
 
 def run(stream: Stream, seed: int, labelers: dict[str, Any] | None = None, **chosen: Any) -> Run:
-    trial, book = stream.trial(seed), LabelBook()
+    trial, state = stream.trial(seed), ProjectState()
     right: list[bool] = []
 
     def note(rows: Sequence[Row], decisions: Decisions) -> None:
@@ -40,7 +41,7 @@ def run(stream: Stream, seed: int, labelers: dict[str, Any] | None = None, **cho
     settings = LearnerSettings(budget=stream.budget, seed=seed, close_read=0, **chosen)
     rows = [Row("", text, label) for text, label in zip(trial.texts, trial.labels, strict=True)]
     return Run(
-        simulate(text_model(), settings, rows, on_batch=note, book=book, **labelers or {}), book, right
+        simulate(text_model(), settings, rows, on_batch=note, state=state, **labelers or {}), state, right
     )
 
 
@@ -50,12 +51,14 @@ def intervals(streams: list[Stream], seeds: int) -> str:
     for name, hours in (("always there", 24), ("four hours a day", 4)):
         held, widths, audits = 0, [], []
         for seed in range(seeds):
-            clock = {"team": Team(answers_per_hour=100, hours=hours), "reviews_per_day": 5000}
-            _, book, right = run(Stream("imdb", "imdb", 0.1, 12_000), seed, clock if hours < 24 else None)
-            estimate = book.accuracy()
+            clock = {"team": SimulatedTeam(answers_per_hour=100, hours=hours), "reviews_per_day": 5000}
+            _, state, right = run(Stream("imdb", "imdb", 0.1, 12_000), seed, clock if hours < 24 else None)
+            estimate = state.accuracy()
             assert estimate
-            asked = book.queries.standing.values()
-            places = [int(each.review) for each in asked if each.reason == "audit" and each.id in book.labels]
+            asked = state.queries.standing.values()
+            places = [
+                int(each.review) for each in asked if each.reason == "audit" and each.id in state.labels
+            ]
             held += bool(estimate.low <= np.mean(right[places[-estimate.audits] :]) <= estimate.high)
             widths.append(50 * (estimate.high - estimate.low))
             audits.append(estimate.audits)
@@ -75,7 +78,7 @@ def watching(streams: list[Stream], seeds: int) -> str:
         ):
             without = mean(run(stream, seed).report.accuracy or 0 for seed in range(seeds))
         costs.append(100 * (without - mean(each.report.accuracy or 0 for each in watched)))
-        lines.append([stream.name, f"{costs[-1]:+.1f}", str(sum(each.book.drifts for each in watched))])
+        lines.append([stream.name, f"{costs[-1]:+.1f}", str(sum(each.state.drifts for each in watched))])
     return markdown(["stream", "points lost", "false alarms"], [*lines, ["mean", f"{mean(costs):+.1f}", ""]])
 
 

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 
 from altext.settings import DEFAULT_MODEL, LearnerSettings
+from altext.simulation.replay import simulate
 from altext.sources import Row
 from altext.stream.learner import Decisions
-from altext.study.simulation import simulate
 from altext.text.close import VectorCache
 from altext.text.model import TextModel, load_text_model
 from benchmarks.trial import WARM_UP, Outcome, Trial, save

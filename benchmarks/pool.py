@@ -21,7 +21,7 @@ from altext.pool.remembering import RememberingModel
 from altext.pool.rounds import PoolRounds
 from altext.settings import LearnerSettings
 from altext.sources import Row
-from altext.stream.learner import Learner
+from altext.stream.learner import StreamLearner
 from altext.stream.pacing import LARGEST_BATCH
 from altext.text.model import TextModel
 from altext.text.skim import SkimReader
@@ -106,7 +106,7 @@ def cost(*arguments: object) -> tuple[float, float, str]:
 
 def skimming_seconds(rows: Sequence[Row], reviews: int) -> tuple[float, float]:
     """On texts in memory, with no bus, fit or start-up: to find their features, and to predict them too."""
-    learner, texts = Learner(text_model(), LearnerSettings(close_read=0)), spliced(rows)
+    learner, texts = StreamLearner(text_model(), LearnerSettings(close_read=0)), spliced(rows)
     learner.teach((row.text, row.label) for row in rows[:LABELS])
     learner.recall(list(islice(texts, 5000)))
     works = SkimReader(text_model()).read, learner.predictor().predict

@@ -17,8 +17,8 @@ from altext.text.cache import cache_folder
 from altext.text.identity import text_id
 from altext_services.bus import open_bus
 from altext_services.bus.contract import Bus, Outgoing, Topic, Transaction
-from altext_services.checkpoints import PartitionCheckpoint, partition_writer
 from altext_services.options import BusOptions
+from altext_services.project.checkpoints import PartitionCheckpoint, partition_writer
 from benchmarks.streams import labelled_rows
 from chaos.processes import ALTEXT, Service, wait_until
 from local_kafka.broker import free_port, loopback_settings, running_broker

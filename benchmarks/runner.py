@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from altext_services.learner.vector_cache import DiskVectorCache
+from altext_services.project.vector_cache import DiskVectorCache
 from benchmarks import ours
 from benchmarks.trial import WARM_UP, Outcome, Trial, save
 

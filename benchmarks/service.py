@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from altext.messages import Prediction, Review
+from altext.messages import PredictionRecord, Review
 from altext_services.bus import open_bus
 from altext_services.bus.contract import STALL_SECONDS, Topic
 from altext_services.options import BusOptions
@@ -73,7 +73,9 @@ def latency(bus: str, rate: int, reviews: int) -> None:
             if not records:
                 producer.result()
                 raise SystemExit(f"Only {len(predicted)} of {reviews} reviews were predicted.")
-            predicted |= dict.fromkeys((Prediction.decode(each.value).id for each in records), time.time())
+            predicted |= dict.fromkeys(
+                (PredictionRecord.decode(each.value).id for each in records), time.time()
+            )
         sent = {str(Review.decode(each.value).id): each.time for each in log.records(Topic.REVIEWS)}
     half, most, worst = 1000 * np.percentile([predicted[id] - sent[id] for id in sent], [50, 99, 100])
     print(f"{rate} a second: median {half:.0f} ms, 99% {most:.0f} ms, worst {worst:.0f} ms")

@@ -22,10 +22,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlencode
 
-from altext.messages import Label, Prediction, Query
+from altext.messages import Label, PredictionRecord, Query
 from altext.text.identity import text_id
 from altext_services.bus.contract import Outgoing, Topic
-from altext_services.index.database import index_folder
+from altext_services.project.index.database import index_folder
 from benchmarks.recovery import connected, kafka, reviews, write
 from benchmarks.streams import labelled_rows
 from chaos.processes import ALTEXT
@@ -140,7 +140,7 @@ def fill(bus: str, options: argparse.Namespace) -> None:
     def predictions() -> Iterator[Outgoing]:
         for number, row in enumerate(islice(cycle(rows), options.reviews)):
             odds = {str(row.label): 0.9}
-            made = Prediction(
+            made = PredictionRecord(
                 id=f"{number % 4}-{number // 4}",
                 label=row.label,
                 probabilities=odds,

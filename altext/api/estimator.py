@@ -13,7 +13,7 @@ from altext.api.inputs import checked_settings, checked_texts
 from altext.api.model import Model, shared_text_model
 from altext.errors import AltextError
 from altext.settings import DEFAULT_MODEL, MAX_CLASSES
-from altext.stream.learner import HORIZON, Learner
+from altext.stream.learner import HORIZON, StreamLearner
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -59,7 +59,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(str(error)) from None
         # The newest labels count most, and data sets are often sorted by class.
         random = np.random.default_rng(seed)
-        learner = Learner(shared_text_model(self.model), settings)
+        learner = StreamLearner(shared_text_model(self.model), settings)
         learner.teach((texts[labelled[row]], str(numbers[row])) for row in random.permutation(len(labelled)))
         learner.recall([texts[row] for row in random.permutation(len(texts))[:HORIZON]])
         self.model_ = Model(learner.predictor().arrays(), self.model)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from altext.api.inputs import checked_settings, checked_texts
 from altext.api.model import Model, Prediction, lasting_name, predictions, shared_text_model
 from altext.errors import AltextError
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.messages import BadRecord, Label, Query, explain
 from altext.results.model_file import damaged, read_model
 from altext.settings import LearnerSettings
@@ -63,13 +63,13 @@ class Learner:
 
     def _begin(self, settings: LearnerSettings) -> None:
         self.settings = settings.model_copy(update={"model": lasting_name(settings.model)})
-        self._book = LabelBook(settings.classes)
+        self._state = ProjectState(settings.classes)
         self._ledger = Ledger.opening(settings.warm_up)
         self._history: list[Query | Label] = []
         self._queries: dict[str, Query] = {}
         self._recent: deque[str] = deque(maxlen=stream.HORIZON)
         self._reviews_seen = 0
-        self._learner: stream.Learner | None = None
+        self._learner: stream.StreamLearner | None = None
         self._model: Model | None = None
 
     def read(self, texts: Iterable[str]) -> list[Prediction]:
@@ -91,7 +91,7 @@ class Learner:
     @property
     def queries(self) -> list[str]:
         """The texts that wait for a label, most useful first."""
-        return [self._queries[request.id].text for request in self._book.queries.by_usefulness()]
+        return [self._queries[request.id].text for request in self._state.queries.by_usefulness()]
 
     def teach(self, answers: Answers) -> None:
         """Learn labels for any texts, asked about or not. The latest stands, and None withdraws one."""
@@ -113,7 +113,7 @@ class Learner:
         """Close these queries with no label. What they cost stays spent."""
         waiting = set(self.queries)
         for word in [_word(text, skip=True) for text in checked_texts(texts) if text in waiting]:
-            self._book.add_label(word)
+            self._state.add_label(word)
             self._history.append(word)
 
     def predict(self, texts: Iterable[str]) -> list[Prediction]:
@@ -129,7 +129,7 @@ class Learner:
         """Each text that has a label, with that label."""
         words = (word for word in self._history if isinstance(word, Label))
         latest = {text_id(word.text): word.text for word in words if word.text}
-        return {latest[key]: label for key, label in self._book.labels.items()}
+        return {latest[key]: label for key, label in self._state.labels.items()}
 
     @property
     def model(self) -> Model:
@@ -174,14 +174,16 @@ class Learner:
         for fact in saved.history:
             if isinstance(fact, Query):
                 self._queries[fact.id] = fact
-                self._book.add_query(fact)
+                self._state.add_query(fact)
             else:
-                self._book.add_label(fact)
+                self._state.add_label(fact)
 
-    def _running(self) -> stream.Learner:
+    def _running(self) -> stream.StreamLearner:
         """A loaded learner is rebuilt only when it is to learn again."""
         if self._learner is None:
-            learner = stream.Learner(shared_text_model(self.settings.model), self.settings, book=self._book)
+            learner = stream.StreamLearner(
+                shared_text_model(self.settings.model), self.settings, state=self._state
+            )
             if self._recent or self._history:
                 learner.recall(list(self._recent))
                 while learner.catch_up():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from altext.errors import AltextError
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.pool.shortlist import Candidate, Shortlist, in_parts
 from altext.pool.stopping import LabelsSpent, StoppingRule, make_stopping_rule
 from altext.stream.predictor import Predictor
@@ -28,31 +28,31 @@ class Ending:
     def judges_model(self) -> bool:
         return bool(self._rules)
 
-    def room(self, book: LabelBook) -> float:
+    def room(self, state: ProjectState) -> float:
         """How many more answers may be requested. Those that are awaited count as spent."""
-        awaited = sum(request.votes - len(book.words(request.id)) for request in book.queries.open())
-        return max(0, self._most_labels - _votes_given(book) - awaited)
+        awaited = sum(request.votes - len(state.words(request.id)) for request in state.queries.open())
+        return max(0, self._most_labels - _votes_given(state) - awaited)
 
-    def reached(self, predictor: Predictor, book: LabelBook, reviews: Iterable[Candidate]) -> str | None:
+    def reached(self, predictor: Predictor, state: ProjectState, reviews: Iterable[Candidate]) -> str | None:
         """Call it once a round. It names the first rule that says to stop."""
         if not self.judges_model:
             return None
         if not self._stop_set:
-            sample = Shortlist(STOP_SET, lambda key: key not in book.labels)
+            sample = Shortlist(STOP_SET, lambda key: key not in state.labels)
             for part in in_parts(reviews):
                 sample.offer(part, self._rng.random(len(part)))
             self._stop_set = [entry.text for entry in sample.entries()]
         # A model that has only class names to go by may be sure of itself, but has learned nothing.
-        if not book.labels:
+        if not state.labels:
             return None
         # Each round's learner numbers the classes as it meets them, which a corrected label can change.
         probabilities = predictor.predict(self._stop_set).probabilities[:, np.argsort(predictor.classes)]
-        labels = _votes_given(book)
+        labels = _votes_given(state)
         return next(iter([name for name, rule in self._rules if rule.stops(probabilities, labels)]), None)
 
 
-def _votes_given(book: LabelBook) -> int:
-    return sum(len(book.votes(key)) for key in book.labels)
+def _votes_given(state: ProjectState) -> int:
+    return sum(len(state.votes(key)) for key in state.labels)
 
 
 def _parse(rule: str) -> StoppingRule:

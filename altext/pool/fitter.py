@@ -7,11 +7,11 @@ review once.
 import zlib
 from collections.abc import Sequence
 
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.pool.shortlist import Offer, in_parts
 from altext.settings import LearnerSettings
 from altext.stream.close_projection import MOST_EXAMPLES
-from altext.stream.learner import Learner
+from altext.stream.learner import StreamLearner
 from altext.stream.predictor import Predictor
 from altext.stream.trainer import MOST_READINGS
 from altext.text.close import CloseReader, VectorCache
@@ -27,18 +27,18 @@ class Fitter:
         """The cache saves time. It has no say in which reviews a model learns from."""
         self._model, self._shared = model, {} if vectors is None else vectors
 
-    def fit(self, settings: LearnerSettings, book: LabelBook, texts: Sequence[str]) -> Predictor:
+    def fit(self, settings: LearnerSettings, state: ProjectState, texts: Sequence[str]) -> Predictor:
         """From a book that no learner has followed, and from the latest reviews."""
         vectors = _NotingCache(self._shared)
         if settings.close_read:
             # The same reviews in every round, so that they are read once. A learner looks no further back.
             typical = sorted(texts[-4 * MOST_READINGS :], key=_digest)
             typical = typical[: min(TYPICAL_READINGS, round(settings.close_read * len(texts)))]
-            labelled = list(map(book.text, book.labels))[-MOST_EXAMPLES:]
+            labelled = list(map(state.text, state.labels))[-MOST_EXAMPLES:]
             skim_reader, close_reader = SkimReader(self._model), CloseReader(self._model, vectors)
             for part in in_parts(Offer("", text) for text in [*labelled, *typical]):
                 close_reader.read(skim_reader.read([each.text for each in part])[1])
-        learner = Learner(self._model, settings, vectors.used, book)
+        learner = StreamLearner(self._model, settings, vectors.used, state)
         learner.recall(texts)
         return Predictor(self._model, learner.predictor().frozen, self._shared)
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from altext.errors import AltextError
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.messages import BadRecord, Label, Query
 from altext.pool.fitter import Fitter
 from altext.pool.selector import Selector
@@ -44,29 +44,29 @@ class PoolRounds:
     def pick(self, size: int) -> list[int]:
         """Rows of the texts, the most useful first. None was picked or taught before; a dry pool gives []."""
         offers = (Offer(str(row), text) for row, text in enumerate(self._texts))
-        queries = self._selector.pick(self.predictor(), self._book(self._labels), offers, size)
+        queries = self._selector.pick(self.predictor(), self._state(self._labels), offers, size)
         self._queries += queries
         return [int(query.review) for query in queries]
 
     def teach(self, labels: Mapping[int, str | None]) -> None:
         """Labels by row, picked or not. The latest for a row stands, and None leaves it without one."""
         known = self._labels | dict(labels)
-        self._book(known)
+        self._state(known)
         self._labels, self._predictor = known, None
 
     def predictor(self) -> Predictor:
         """The model as the labels so far make it."""
         if self._predictor is None:
-            self._predictor = self._fitter.fit(self._settings, self._book(self._labels), self._recalled)
+            self._predictor = self._fitter.fit(self._settings, self._state(self._labels), self._recalled)
         return self._predictor
 
-    def _book(self, labels: Mapping[int, str | None]) -> LabelBook:
-        book = LabelBook(self._settings.classes)
+    def _state(self, labels: Mapping[int, str | None]) -> ProjectState:
+        state = ProjectState(self._settings.classes)
         for query in self._queries:
-            book.add_query(query)
+            state.add_query(query)
         try:
             for row, label in labels.items():
-                book.add_label(Label.model_construct(text=self._texts[row], label=label, skip=label is None))
+                state.add_label(Label.model_construct(text=self._texts[row], label=label, skip=label is None))
         except BadRecord as error:
             raise AltextError(f"The label {error}.") from None
-        return book
+        return state

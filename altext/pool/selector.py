@@ -11,13 +11,13 @@ from typing import Any, Literal
 import numpy as np
 
 from altext.arrays import Floats, unit_rows
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.messages import Query
 from altext.pool.first_batches import first_batch
 from altext.pool.remembering import RememberingModel
 from altext.pool.rows import UNLABELLED, Pool
 from altext.pool.scores import ScoreColumns
-from altext.pool.shortlist import Candidate, Entry, Offer, Shortlist, in_parts
+from altext.pool.shortlist import Candidate, Offer, Shortlist, Shortlisted, in_parts
 from altext.pool.strategies import make_strategy
 from altext.speed import on_one_thread
 from altext.stream.calibration import sharpen
@@ -33,9 +33,9 @@ MOST_TAKEN = 3000
 PRIORITY = 0.9999
 
 
-def is_new(book: LabelBook, key: str) -> bool:
+def is_new(state: ProjectState, key: str) -> bool:
     """Whether nobody has been asked about a text, or has labelled it unasked."""
-    return key not in book.queries.standing and book.may_ask(key)
+    return key not in state.queries.standing and state.may_ask(key)
 
 
 class Selector:
@@ -58,24 +58,29 @@ class Selector:
         self._reader = SkimReader(self.model)
 
     def pick(
-        self, predictor: Predictor, book: LabelBook, reviews: Iterable[Candidate], size: int, now: float = 0.0
+        self,
+        predictor: Predictor,
+        state: ProjectState,
+        reviews: Iterable[Candidate],
+        size: int,
+        now: float = 0.0,
     ) -> list[Query]:
         """Queries about up to `size` reviews that are new to the book, the most useful first.
 
         They are not written in the book: that is for whoever stores them.
         """
-        return self.choose(predictor, book, self.shortlist(predictor, book, reviews, size), size, now)
+        return self.choose(predictor, state, self.shortlist(predictor, state, reviews, size), size, now)
 
     @on_one_thread
     def shortlist(
-        self, predictor: Predictor, book: LabelBook, reviews: Iterable[Candidate], size: int
-    ) -> list[Entry]:
+        self, predictor: Predictor, state: ProjectState, reviews: Iterable[Candidate], size: int
+    ) -> list[Shortlisted]:
         """The long part of `pick`: one pass over the pool."""
-        classifier, strategy, rng = predictor.frozen.classifier, self.strategy, self._rng(book)
-        if _is_untouched(book) or strategy.screen(np.full((1, 2), 0.5)) is None:
+        classifier, strategy, rng = predictor.frozen.classifier, self.strategy, self._rng(state)
+        if _is_untouched(state) or strategy.screen(np.full((1, 2), 0.5)) is None:
             classifier = None
         room, distinct = max(SHORTLIST, 2 * size), strategy.avoids_near_duplicates
-        best, sample = (Shortlist(room, partial(is_new, book), distinct=distinct) for _ in range(2))
+        best, sample = (Shortlist(room, partial(is_new, state), distinct=distinct) for _ in range(2))
         for part in in_parts(reviews):
             scores = None
             if classifier:
@@ -89,29 +94,38 @@ class Selector:
 
     @on_one_thread
     def choose(
-        self, predictor: Predictor, book: LabelBook, shortlist: Sequence[Entry], size: int, now: float
+        self,
+        predictor: Predictor,
+        state: ProjectState,
+        shortlist: Sequence[Shortlisted],
+        size: int,
+        now: float,
     ) -> list[Query]:
         """The short part of `pick`. The book may have grown since the shortlist was made."""
-        entries, frozen = [entry for entry in shortlist if is_new(book, entry.key)], predictor.frozen
+        entries, frozen = [entry for entry in shortlist if is_new(state, entry.key)], predictor.frozen
         if (size := min(size, len(entries))) <= 0:
             return []
-        pool = self._pool(entries, book, frozen.classes, frozen.classifier)
-        if _is_untouched(book):
-            picks = first_batch(self._first, pool.features, size, self._rng(book))
+        pool = self._pool(entries, state, frozen.classes, frozen.classifier)
+        if _is_untouched(state):
+            picks = first_batch(self._first, pool.features, size, self._rng(state))
         else:
             picks = self.strategy.pick(pool, size)
         probabilities = np.tile(frozen.shares, (len(picks), 1))
         if frozen.classifier:
             probabilities = sharpen(pool.probabilities(pool.features[picks]), frozen.power)
-        return _queries([entries[row] for row in picks.tolist()], frozen.classes, probabilities, book, now)
+        return _queries([entries[row] for row in picks.tolist()], frozen.classes, probabilities, state, now)
 
     def _pool(
-        self, entries: Sequence[Entry], book: LabelBook, classes: Sequence[str], classifier: Classifier | None
+        self,
+        entries: Sequence[Shortlisted],
+        state: ProjectState,
+        classes: Sequence[str],
+        classifier: Classifier | None,
     ) -> Pool:
         """The entries' rows come first, and then those of the reviews that are taken."""
-        taken = [*list(book.labels)[-MOST_TAKEN:], *list(book.pending)[-MOST_TAKEN:]]
+        taken = [*list(state.labels)[-MOST_TAKEN:], *list(state.pending)[-MOST_TAKEN:]]
         meanings, scores = [], []
-        for part in in_parts([*entries, *(Offer(key, book.text(key)) for key in taken)]):
+        for part in in_parts([*entries, *(Offer(key, state.text(key)) for key in taken)]):
             batch, _ = self._reader.read([review.text for review in part])
             meanings.append(batch.meanings)
             if classifier:
@@ -123,21 +137,25 @@ class Selector:
             features = columns.joined(np.vstack(scores), features)
         numbers: dict[str | None, int] = {name: number for number, name in enumerate(classes)}
         labels = [UNLABELLED] * len(entries) + [
-            numbers.get(book.labels.get(key), UNLABELLED) for key in taken
+            numbers.get(state.labels.get(key), UNLABELLED) for key in taken
         ]
         return Pool(features, labels, len(classes), columns, pending=np.arange(len(labels)) >= len(entries))
 
-    def _rng(self, book: LabelBook) -> np.random.Generator:
+    def _rng(self, state: ProjectState) -> np.random.Generator:
         """Jobs that follow one another must not draw the same numbers for the same reviews."""
-        return np.random.default_rng([self._seed, book.queries.count, len(book.labels)])
+        return np.random.default_rng([self._seed, state.queries.count, len(state.labels)])
 
 
-def _is_untouched(book: LabelBook) -> bool:
-    return not (book.labels or book.pending)
+def _is_untouched(state: ProjectState) -> bool:
+    return not (state.labels or state.pending)
 
 
 def _queries(
-    entries: Sequence[Entry], classes: Sequence[str], probabilities: Floats, book: LabelBook, now: float
+    entries: Sequence[Shortlisted],
+    classes: Sequence[str],
+    probabilities: Floats,
+    state: ProjectState,
+    now: float,
 ) -> list[Query]:
     """They never expire, since they hold no place in the stream's queue and are never asked again."""
     labels, rounded = likeliest(classes, probabilities), by_class(classes, probabilities)
@@ -151,7 +169,7 @@ def _queries(
             probabilities=odds,
             priority=PRIORITY,
             time=now,
-            drifts=book.drifts,
+            drifts=state.drifts,
         )
         for entry, label, odds in zip(entries, labels, rounded, strict=True)
     ]

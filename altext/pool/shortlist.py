@@ -28,7 +28,7 @@ class Offer(NamedTuple):
     text: str
 
 
-class Entry(NamedTuple):
+class Shortlisted(NamedTuple):
     score: float
     key: str
     review: str
@@ -43,7 +43,7 @@ class Shortlist:
 
     def __init__(self, size: int, wanted: Callable[[str], bool], *, distinct: bool = False) -> None:
         self._size, self._wanted, self._distinct = size, wanted, distinct
-        self._entries: list[Entry] = []
+        self._entries: list[Shortlisted] = []
         self._keys: set[str] = set()
         # For the first entries, which were kept at the last cut.
         self._sketches: Floats = np.zeros((0, WIDTH), np.float32)
@@ -54,11 +54,11 @@ class Shortlist:
             text = reviews[row].text
             if (key := text_id(text)) not in self._keys and self._wanted(key) and clean(text).strip():
                 self._keys.add(key)
-                self._entries.append(Entry(float(scores[row]), key, reviews[row].review, text))
+                self._entries.append(Shortlisted(float(scores[row]), key, reviews[row].review, text))
         if len(self._entries) >= 1.5 * self._size:
             self._cut()
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[Shortlisted]:
         """Best first."""
         self._cut()
         return self._entries

@@ -19,7 +19,7 @@ PREDICTION_COLUMNS = (*LABEL_COLUMNS, "confidence")
 BATCH = 500
 
 
-class Entry(NamedTuple):
+class ExportEntry(NamedTuple):
     """A review on its way out."""
 
     id: str | None
@@ -54,18 +54,20 @@ def meta_of(row: Row, source: Source) -> Cells | None:
     return beside({"id": row.meta[column]}, others)
 
 
-def entry_of(row: Row, source: Source) -> Entry:
+def entry_of(row: Row, source: Source) -> ExportEntry:
     label = {source.columns.label: row.label_cell} if source.columns.label else {}
-    return Entry(row.id, row.text, beside(label, meta_of(row, source) or {}))
+    return ExportEntry(row.id, row.text, beside(label, meta_of(row, source) or {}))
 
 
-def result_row(entry: Entry, verdict: Cells) -> Cells:
+def result_row(entry: ExportEntry, verdict: Cells) -> Cells:
     others = dict(entry.own)
     ours = {"id": others.pop("id", entry.id), "text": entry.text}
     return beside(ours | verdict, others, PREDICTION_COLUMNS)
 
 
-def predicted_rows(entries: Iterable[Entry], model: "Model", labels: Mapping[str, str]) -> Iterator[Cells]:
+def predicted_rows(
+    entries: Iterable[ExportEntry], model: "Model", labels: Mapping[str, str]
+) -> Iterator[Cells]:
     """`labels` are people's, by text id, and they win."""
     remaining = iter(entries)
     while batch := list(islice(remaining, BATCH)):

@@ -13,9 +13,9 @@ from pydantic_core import from_json
 from altext.errors import AltextError
 from altext.messages import MAX_META_BYTES, MAX_NAME_CHARACTERS, MAX_TEXT_CHARACTERS, explain
 from altext.settings import MAX_CLASSES
-from altext.sources.built_in import BUILT_IN, OTHER_PART, built_in_table
 from altext.sources.columns import Columns, flattened
 from altext.sources.formats import open_table
+from altext.sources.formats.built_in import BUILT_IN, OTHER_PART, built_in_table
 from altext.sources.formulas import EXPORT_MARK
 from altext.sources.inputs import Pipe
 from altext.sources.labels import Classes, check_classes

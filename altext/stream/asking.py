@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.messages import Reason
 from altext.settings import LearnerSettings
 from altext.stream.auditing import AuditSchedule
@@ -30,38 +30,38 @@ class Choice(NamedTuple):
 
 
 class Asker:
-    def __init__(self, settings: LearnerSettings, book: LabelBook, rng: np.random.Generator) -> None:
+    def __init__(self, settings: LearnerSettings, state: ProjectState, rng: np.random.Generator) -> None:
         self._settings = settings
-        self._book = book
+        self._state = state
         self._strategy = strategy_for(settings)
-        self.voting = Voting(settings, book)
-        self._audits = AuditSchedule(settings, book, rng)
+        self.voting = Voting(settings, state)
+        self._audits = AuditSchedule(settings, state, rng)
         self._last_change = 0
 
     def spend_savings(self) -> None:
         """As after a drift."""
-        self._last_change = self._book.queries.count
+        self._last_change = self._state.queries.count
 
     def choose(
         self, texts: Sequence[str], ledgers: Sequence[Ledger], candidates: Candidates, *, audits_only: bool
     ) -> list[Choice]:
         """Each review earns credit for its own ledger, and only that ledger can pay for its label."""
-        settings, book, strategy, audits = self._settings, self._book, self._strategy, self._audits
+        settings, state, strategy, audits = self._settings, self._state, self._strategy, self._audits
         # A pool job's queries are outside the stream's limits.
         budget, pending = (
             settings.budget,
-            sum(each.reason != "pool" for each in book.queries.pending.values()),
+            sum(each.reason != "pool" for each in state.queries.pending.values()),
         )
         voting = self.voting
         voting.plan(len(texts))
         votes = voting.at_first
-        warm_up = settings.warm_up - max(book.queries.count, len(book.labels))
-        calm = book.queries.count - max(book.last_upheaval, self._last_change) - RECOVERY_LABELS
+        warm_up = settings.warm_up - max(state.queries.count, len(state.labels))
+        calm = state.queries.count - max(state.last_change, self._last_change) - RECOVERY_LABELS
         # The strategy weighs all partitions' credit together; else each would hoard its own.
         spare = sum(ledger.credit for ledger in {id(ledger): ledger for ledger in ledgers}.values())
         spare -= min(MOST_SAVED, SAVED_SHARE * max(calm, 0))
         pace = queue_pace(pending, settings.max_pending)
-        strategy.consider(candidates, recovering=calm < 0 < book.drifts)
+        strategy.consider(candidates, recovering=calm < 0 < state.drifts)
         audit_at = audits.plan(len(texts), pace / votes, candidates.probabilities.shape[1])
 
         choices: dict[str, Choice] = {}
@@ -84,7 +84,7 @@ class Asker:
                 continue
             if (
                 (digest := text_id(texts[row])) in choices
-                or not book.may_ask(digest)
+                or not state.may_ask(digest)
                 or not ledger.spend(votes)
             ):
                 continue

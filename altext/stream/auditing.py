@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.settings import LearnerSettings
 
 AUDIT_SHARE = 0.1
@@ -18,8 +18,8 @@ CHECKS = 4
 class AuditSchedule:
     """Audits are a share of what labelers can answer. They go on through the night, if more thinly."""
 
-    def __init__(self, settings: LearnerSettings, book: LabelBook, rng: np.random.Generator) -> None:
-        self._settings, self._book, self._rng = settings, book, rng
+    def __init__(self, settings: LearnerSettings, state: ProjectState, rng: np.random.Generator) -> None:
+        self._settings, self._state, self._rng = settings, state, rng
         # Reviews, and the same weighted by the queue's pace, over the last half queue of queries.
         self._reviews = self._paced_reviews = 1.0
         self._chance = 0.0
@@ -34,15 +34,15 @@ class AuditSchedule:
 
     def plan(self, reviews: int, pace: float, classes: int) -> float:
         """The row of a batch from which an audit is due."""
-        settings, book = self._settings, self._book
+        settings, state = self._settings, self._state
         fade = math.exp(-2 * pace * settings.budget * reviews / settings.max_pending)
         self._reviews = fade * self._reviews + reviews
         self._paced_reviews = fade * self._paced_reviews + pace * reviews
-        begun = len(book.labels) >= LABELS_BEFORE_AUDITS + LABELS_BEFORE_AUDITS_PER_CLASS * classes
+        begun = len(state.labels) >= LABELS_BEFORE_AUDITS + LABELS_BEFORE_AUDITS_PER_CLASS * classes
         self._chance = begun * AUDIT_SHARE * settings.budget * self._paced_reviews / self._reviews
         self._checks = 0
-        if book.drift.suspicious:
-            self._checks = CHECKS - sum(each.reason == "audit" for each in book.queries.pending.values())
+        if state.drift.suspicious:
+            self._checks = CHECKS - sum(each.reason == "audit" for each in state.queries.pending.values())
         return self._due_at()
 
     def taken(self, row: int) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from altext.arrays import Floats, Mask, margins
 from altext.errors import AltextError
 from altext.flat import flatten, unflatten
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.messages import BadRecord, Query
 from altext.settings import LearnerSettings
 from altext.speed import on_one_thread
@@ -31,7 +31,7 @@ from altext.text.identity import text_id
 from altext.text.model import TextModel
 from altext.text.skim import Skimmed, SkimReader
 
-__all__ = ["HORIZON", "Ask", "Decisions", "Learner"]
+__all__ = ["HORIZON", "Ask", "Decisions", "StreamLearner"]
 
 READS_WHILE_IDLE = 4
 UNSEEN_SHARE = 0.01
@@ -56,17 +56,17 @@ class Decisions:
     """Requests for another vote on earlier texts, each with the row whose ledger paid."""
 
 
-class Learner:
+class StreamLearner:
     def __init__(
         self,
         model: TextModel,
         settings: LearnerSettings,
         vectors: VectorCache | None = None,
-        book: LabelBook | None = None,
+        state: ProjectState | None = None,
     ) -> None:
         """It writes its queries in `book`, and learns the labels that anyone writes there."""
         self.settings = settings
-        self.book = book or LabelBook(settings.classes)
+        self.state = state or ProjectState(settings.classes)
         self.close_share = settings.close_read
         """The share of reviews to read closely. It may be changed between batches."""
         self.reviews_seen = 0
@@ -78,7 +78,7 @@ class Learner:
         for_asking, for_reading, for_training = np.random.default_rng(settings.seed).spawn(3)
         self._feedback = Feedback()
         trust = self._feedback.trust
-        self._asker = Asker(settings, self.book, for_asking)
+        self._asker = Asker(settings, self.state, for_asking)
         self.voting = self._asker.voting
         self._reading = CloseReading(self._close_reader, trust, settings.window, for_reading)
         self._trainer = Trainer(settings, self._skim_reader.features, self._read_names(), trust, for_training)
@@ -100,7 +100,7 @@ class Learner:
     def replay_batch(self) -> int:
         """How many reviews a replay should hand over before it hands over their answers."""
         settings = self.settings
-        settled = 0 if self.book.drift.suspicious else self.reviews_seen - self._seen_at_change
+        settled = 0 if self.state.drift.suspicious else self.reviews_seen - self._seen_at_change
         size = batch_size(min(self.reviews_seen, settled + 500))
         return min(size, reviews_at_full_pace(settings.budget, settings.max_pending))
 
@@ -154,24 +154,24 @@ class Learner:
     def teach(self, answers: Iterable[tuple[str, str | None]]) -> None:
         """Learn (text, label) pairs. The latest for a text stands, and None withdraws its label."""
         try:
-            self.book.add_answers(list(answers))
+            self.state.add_answers(list(answers))
         except BadRecord as error:
             raise AltextError(f"The label {error}.") from None
         self.follow_book()
 
     def follow_book(self, now: float = 0.0) -> None:
         """Learn what has been written in the book since the last time, and let stale queries expire."""
-        book, trainer = self.book, self._trainer
-        book.queries.expire(now)
-        changes = [(text_id(text), text, label) for text, label in book.take_changes()]
+        state, trainer = self.state, self._trainer
+        state.queries.expire(now)
+        changes = [(text_id(text), text, label) for text, label in state.take_changes()]
         # Era by era, so that a learner which is rebuilt forgets just what the running one did.
-        changes.sort(key=lambda change: book.era(change[0]))
+        changes.sort(key=lambda change: state.era(change[0]))
         for start in range(0, len(changes), LARGEST_BATCH):
             keys, texts, labels = zip(*changes[start : start + LARGEST_BATCH], strict=True)
             batch, tokens = self._skim_reader.read(texts)
             reviews = batch.singles(range(batch.size))
             for key, label, review, ids in zip(keys, labels, reviews, tokens, strict=True):
-                self._enter_era(book.era(key))
+                self._enter_era(state.era(key))
                 if label is None:
                     trainer.withdraw_label(key)
                     continue
@@ -181,13 +181,13 @@ class Learner:
                     example.vector = self._reading.cached(ids)
                 if example.vector is None:
                     self._reading.read_later(example, ids)
-                if book.era(key) < trainer.era:
+                if state.era(key) < trainer.era:
                     trainer.set_aside(key, example)
                 else:
-                    trainer.add_label(key, example, witness=book.came_after_alarm(key))
-        self._enter_era(book.drifts)
-        if self._upheavals != book.upheavals:
-            self._upheavals, self.stability = book.upheavals, Stability()
+                    trainer.add_label(key, example, witness=state.came_after_alarm(key))
+        self._enter_era(state.drifts)
+        if self._upheavals != state.changes:
+            self._upheavals, self.stability = state.changes, Stability()
 
     @on_one_thread
     def recall(self, texts: Sequence[str]) -> None:
@@ -266,12 +266,12 @@ class Learner:
             votes=self.voting.at_first,
             combine=self.settings.combine,
         )
-        self.book.add_query(query, logged=False)
+        self.state.add_query(query, logged=False)
         return query
 
     def _enter_era(self, era: int) -> None:
         if era > self._trainer.era:
-            self._trainer.enter_era(era, lambda key: self.book.era(key) < era)
+            self._trainer.enter_era(era, lambda key: self.state.era(key) < era)
             self._feedback.start_afresh()
             self._seen_at_change = self.reviews_seen
 

@@ -21,10 +21,10 @@ from altext.plugins import GIVEN, build_class, find_class
 from altext.settings import DEFAULT_MODEL, LearnerSettings
 from altext.stream.strategies import strategy_for
 from altext.stream.strategies.library import strategy_maker
+from altext.study.cleaning import cleaner
 from altext.study.config import validated
 from altext.study.setup import OURS, Component, PoolSetup, Representation, Setup, StreamSetup, Strict
-from altext.text.classic import VECTORISERS
-from altext.text.classic_cleaning import cleaner
+from altext.study.vectorisers import VECTORISERS
 
 
 def l1_logistic(C: float = 1.0, random_state: int | None = None) -> Any:
@@ -54,7 +54,7 @@ NOT_FOR_THE_CLASSIFIER = {
 }
 
 
-class Reading(Strict):
+class ReaderSettings(Strict):
     """The settings of our representation, where another classifier learns from it."""
 
     reader: Literal["close", "skim"] = "close"
@@ -137,8 +137,8 @@ def learner_settings(setup: Setup, seed: int) -> LearnerSettings:
     return validated(LearnerSettings, values, "its classifier")
 
 
-def reading_settings(representation: Representation) -> Reading:
-    return validated(Reading, representation.settings, "its representation")
+def reading_settings(representation: Representation) -> ReaderSettings:
+    return validated(ReaderSettings, representation.settings, "its representation")
 
 
 def text_models(setup: Setup) -> list[str]:

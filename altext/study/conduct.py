@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from altext.results.replacing import refuse_inputs, replacing
-from altext.study.animation import animate_dual
 from altext.study.config import Study
-from altext.study.report import write_report
-from altext.study.runner import run_study
-from altext.study.summary import Summary
-from altext.study.tables import TABLES, write_tables
-from altext.study.trial import OpenCache
+from altext.study.reporting.animation import animate_dual
+from altext.study.reporting.report import write_report
+from altext.study.reporting.summary import Summary
+from altext.study.reporting.tables import TABLES, write_tables
+from altext.study.runs.runner import run_study
+from altext.study.runs.trial import OpenCache
 from altext.text.download import Progress
 
 REPORT, ANIMATION, RUNS = "report.html", "dual.gif", "runs"

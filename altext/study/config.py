@@ -12,9 +12,9 @@ import yaml
 from pydantic import BaseModel, Field, ValidationError
 
 from altext.errors import AltextError
-from altext.sources.built_in import BUILT_IN
+from altext.sources.formats.built_in import BUILT_IN
 from altext.sources.settings import SourceSettings
-from altext.study.setup import OURS, SETUPS, Component, Mode, Representation, Setup, Strategy, Strict
+from altext.study.setup import OURS, SETUPS, Component, Mode, Representation, Setup, StrategySetup, Strict
 
 MOST_ARMS, MOST_SEEDS = 1000, 1000
 DEFINED_IN = {"representation": "representations", "classifier": "classifiers", "strategy": "strategies"}
@@ -56,7 +56,7 @@ class Config(Strict):
     one_tailed: bool = False
     representations: dict[str, Representation] = Field(default_factory=dict)
     classifiers: dict[str, Component] = Field(default_factory=dict)
-    strategies: dict[str, Strategy] = Field(default_factory=dict)
+    strategies: dict[str, StrategySetup] = Field(default_factory=dict)
     arms: list[dict[str, Any]] = Field(default_factory=lambda: [dict[str, Any]()], min_length=1)
     animation: Blobs | None = None
 
@@ -212,7 +212,7 @@ def _defined(config: Config, choices: Mapping[str, Any], place: str) -> dict[str
                 f"{place}: {key} takes names. Define one with settings under {DEFINED_IN[key]}."
             )
         defined[key] = getattr(config, DEFINED_IN[key]).get(choices[key], choices[key])
-    if isinstance(strategy := defined.get("strategy"), Strategy):
+    if isinstance(strategy := defined.get("strategy"), StrategySetup):
         members = tuple(config.classifiers.get(member.use, member) for member in strategy.committee)
         defined["strategy"] = strategy.model_copy(update={"committee": members})
     return defined
@@ -232,7 +232,7 @@ def validated(kind: type[Model], values: Mapping[str, Any], place: str) -> Model
     if path[:1] == ["initial"] and len(path) > 1:
         key, words = "initial", "expected a number of labels, a share between 0 and 1, or 'all'"
     if problem["type"] == "extra_forbidden":
-        models = kind, SourceSettings, Representation, Strategy, Blobs
+        models = kind, SourceSettings, Representation, StrategySetup, Blobs
         known = [name for model in models for name in model.model_fields if name != path[-1]]
         raise AltextError(f"{place}: {key} is not a setting.{_hint(path[-1], known)}")
     if problem["type"] == "missing":

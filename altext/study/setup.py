@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, field_validator, model_validator
 
-from altext.text.classic_cleaning import Step
+from altext.study.cleaning import Step
 
 OURS = "ours"
 # YAML takes 1e-3 for text.
@@ -43,7 +43,7 @@ class Representation(Component):
     language: str = "en"
 
 
-class Strategy(Component):
+class StrategySetup(Component):
     committee: tuple[Component, ...] = ()
     budget_manager: Component | None = None
 
@@ -61,7 +61,7 @@ class Division(Strict):
 class Setup(Division):
     representation: Representation = Representation(use=OURS)
     classifier: Component = Component(use=OURS)
-    strategy: Strategy = Strategy(use="default")
+    strategy: StrategySetup = StrategySetup(use="default")
     initial: Annotated[StrictInt, Field(ge=0)] | Share | Literal["all"] = 10
     """Labels at the start: a number, a share of all rows, or the whole pool."""
 

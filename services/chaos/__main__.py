@@ -14,7 +14,7 @@ import cyclopts
 
 from chaos.audit import final_accuracy
 from chaos.processes import ChaosError
-from chaos.trial import Plan, Trial
+from chaos.trial import FaultTrial, Plan
 from local_kafka.broker import BrokerError, free_port, loopback_settings, running_broker
 
 Setup = Literal["sqlite", "kafka", "replicas"]
@@ -26,7 +26,7 @@ def main(*setups: Setup, plan: Annotated[Plan, cyclopts.Parameter(name="*")] = P
     folder, passed = Path(mkdtemp(prefix="altext-chaos-")), True
     print(f"Logs are in {folder}, and stay there if a promise is broken.", flush=True)
     calm = replace(plan, faults=0, broken=False)
-    with Trial(str(folder / "bus"), "calm", folder / "calm", calm) as trial:
+    with FaultTrial(str(folder / "bus"), "calm", folder / "calm", calm) as trial:
         undisturbed = final_accuracy(trial.run().log)
     for setup in setups or ("sqlite", "kafka", "replicas"):
         passed &= _passes(setup, plan, folder, undisturbed)
@@ -43,7 +43,7 @@ def _passes(setup: Setup, plan: Plan, folder: Path, undisturbed: float) -> bool:
             stack.enter_context(running_broker(folder / f"{setup}-broker", port, loopback_settings(port)))
             bus = f"kafka://127.0.0.1:{port}"
         outcome = stack.enter_context(
-            Trial(bus, setup, folder / setup, plan, 3 if setup == "replicas" else 1)
+            FaultTrial(bus, setup, folder / setup, plan, 3 if setup == "replicas" else 1)
         ).run()
     accuracy, breaches = final_accuracy(outcome.log), outcome.breaches
     if accuracy < undisturbed - ACCURACY_TOLERANCE:

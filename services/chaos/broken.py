@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partialmethod
 
 from altext_services.bus.contract import Bus, Transaction
-from altext_services.bus.kafka import KafkaBus
+from altext_services.bus.kafka.bus import KafkaBus
 from altext_services.bus.sqlite import SqliteBus
 from altext_services.cli import main
 

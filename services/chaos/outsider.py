@@ -6,8 +6,8 @@ from contextlib import closing
 
 from altext_services.bus import open_bus
 from altext_services.bus.contract import Bus, Outgoing, Topic, Transaction
-from altext_services.lifecycle import keep_trying
 from altext_services.options import BusOptions
+from altext_services.runtime.lifecycle import keep_trying
 
 PAUSE_SECONDS = 2
 

@@ -38,13 +38,13 @@ class Plan:
 
 
 @dataclass
-class Outcome:
+class FaultOutcome:
     faults: Counter[str] = field(default_factory=Counter)
     log: Log = field(default_factory=dict)
     breaches: list[str] = field(default_factory=list)
 
 
-class Trial(ExitStack):
+class FaultTrial(ExitStack):
     def __init__(self, bus: str, project: str, folder: Path, plan: Plan, learners: int = 1) -> None:
         super().__init__()
         self._options, self._plan = BusOptions(bus=bus, project=project), plan
@@ -68,8 +68,8 @@ class Trial(ExitStack):
         self._learners = [Service(f"learner-{number}", learn, folder) for number in range(learners)]
         self._services = [self._producer, self._oracle, *self._learners]
 
-    def run(self) -> Outcome:
-        outcome = Outcome()
+    def run(self) -> FaultOutcome:
+        outcome = FaultOutcome()
         for service in self._services:
             self._start(service)
             self.callback(service.kill)

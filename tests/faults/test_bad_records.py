@@ -5,9 +5,9 @@ import signal
 from collections import Counter
 
 from altext.settings import MAX_CLASSES
-from altext_services import label_feed
 from altext_services.bus.contract import Topic
-from altext_services.label_feed import LabelFeed
+from altext_services.project import label_feed
+from altext_services.project.label_feed import LabelFeed
 from local_kafka.broker import free_port
 from tests.harness import ask, eventually
 
@@ -74,7 +74,7 @@ def test_only_so_many_labels_wait_for_a_query_and_real_answers_still_count(sqlit
     project.write("labels", {"id": "real", "label": "good"})
     # The answer is read before its query is.
     feed.follow_labels(0)
-    assert (feed.book.unmatched, feed.book.labels) == (5, {"real": "good"})
+    assert (feed.state.unmatched, feed.state.labels) == (5, {"real": "good"})
     assert [(topic, reject.offset) for topic, reject in feed.bad_records] == [
         (Topic.LABELS, n) for n in (5, 6, 7)
     ]

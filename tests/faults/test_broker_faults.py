@@ -10,7 +10,7 @@ from kafka.record import MemoryRecords
 
 from altext.errors import AltextError
 from altext_services.bus.contract import BusError, Topic
-from altext_services.bus.kafka_writing import KafkaWriter
+from altext_services.bus.kafka.writing import KafkaWriter
 from chaos.audit import breaches
 from chaos.log import read_log
 from local_kafka.broker import free_port, loopback_settings, running_broker, running_cluster

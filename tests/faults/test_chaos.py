@@ -6,12 +6,12 @@ import pytest
 
 from chaos.audit import breaches, final_accuracy
 from chaos.log import Entry
-from chaos.trial import Plan, Trial
+from chaos.trial import FaultTrial, Plan
 
 
 def test_the_promises_hold_on_sqlite(tmp_path):
     plan = Plan(faults=8, reviews=2000, seed=1, longest_freeze=1)
-    with Trial(str(tmp_path / "bus"), "chaos", tmp_path / "run", plan) as trial:
+    with FaultTrial(str(tmp_path / "bus"), "chaos", tmp_path / "run", plan) as trial:
         outcome = trial.run()
     assert outcome.breaches == []
     assert {"SIGKILL to learner", "SIGKILL to producer", "SIGKILL to oracle"} <= set(outcome.faults)
@@ -22,7 +22,7 @@ def test_the_promises_hold_on_sqlite(tmp_path):
 def test_the_promises_hold_for_replicas_on_kafka(broker, program, tmp_path):
     program("kcat")
     plan = Plan(faults=6, reviews=2000, seed=1, longest_freeze=8)
-    with Trial(f"kafka://{broker}", "chaos", tmp_path / "run", plan, learners=2) as trial:
+    with FaultTrial(f"kafka://{broker}", "chaos", tmp_path / "run", plan, learners=2) as trial:
         outcome = trial.run()
     assert outcome.breaches == []
     assert "SIGKILL to learner" in outcome.faults
@@ -31,7 +31,7 @@ def test_the_promises_hold_for_replicas_on_kafka(broker, program, tmp_path):
 
 def test_the_audit_catches_a_learner_that_stores_its_position_late(tmp_path):
     plan = Plan(faults=3, reviews=600, seed=1, longest_freeze=1, broken=True)
-    with Trial(str(tmp_path / "bus"), "chaos", tmp_path / "run", plan) as trial:
+    with FaultTrial(str(tmp_path / "bus"), "chaos", tmp_path / "run", plan) as trial:
         assert any("has 2 predictions or rejects" in breach for breach in trial.run().breaches)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.messages import Label, Query
 from altext.stream.asking import Asker
 from altext.stream.ledger import Ledger
@@ -17,8 +17,8 @@ def scores(rng, count, classes):
 
 def stream_of_asks(settings, partitions, batch, reviews, distinct, *, classes=lambda position: 2):
     """Yields (position, text, reason). Every seventh review is blank, and each batch is answered at once."""
-    rng, book = np.random.default_rng(settings.seed), LabelBook()
-    asker = Asker(settings, book, rng)
+    rng, state = np.random.default_rng(settings.seed), ProjectState()
+    asker = Asker(settings, state, rng)
     ledgers = [Ledger.opening(settings.warm_up, number, partitions) for number in range(partitions)]
     for start in range(0, reviews, batch):
         blank = np.arange(start, start + batch) % 7 == 0
@@ -30,8 +30,8 @@ def stream_of_asks(settings, partitions, batch, reviews, distinct, *, classes=la
             parzen.probabilities(points), np.ones(batch), ~blank, blank, points, [parzen] * batch
         )
         for row, key, reason, _, _ in asker.choose(texts, payers, candidates, audits_only=False):
-            book.add_query(
+            state.add_query(
                 Query(id=key, review="r", text=texts[row], reason=reason, label=None, probabilities={})
             )
-            book.add_label(Label(id=key, label="any"))
+            state.add_label(Label(id=key, label="any"))
             yield start + row, texts[row], reason

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from altext.settings import LearnerSettings
-from altext.stream.learner import Learner
+from altext.simulation.replay import simulate
+from altext.stream.learner import StreamLearner
 from altext.stream.ledger import Ledger
-from altext.study.simulation import simulate
 
 NAMES = ("negative", "positive")
 
@@ -84,7 +84,7 @@ def test_labels_overrule_misleading_names(replay, imdb):
 def test_labels_beyond_the_window_still_teach(model, imdb):
     accuracy = {}
     for labels in (1000, 12_000):
-        learner = Learner(model, LearnerSettings(close_read=0))
+        learner = StreamLearner(model, LearnerSettings(close_read=0))
         learner.teach((row.text, row.label) for row in imdb[:labels])
         learner.recall([row.text for row in imdb[:12_000]])
         assert learner.window_size == 1000
@@ -96,7 +96,7 @@ def test_a_rebuilt_learner_is_as_good_as_the_one_that_stopped(model, replay, imd
     losses = []
     for rows in (imdb[:8000], imdb[8000:16_000], imdb[16_000:24_000]):
         _, predicted, asked = replay(rows, budget=0.05)
-        learner = Learner(model, LearnerSettings(close_read=0))
+        learner = StreamLearner(model, LearnerSettings(close_read=0))
         learner.teach((rows[number].text, rows[number].label) for number in asked if number < 7000)
         learner.recall([row.text for row in rows[:7000]])
         running = np.mean([guess == row.label for guess, row in zip(predicted, rows, strict=True)][7000:])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from altext.errors import AltextError
 from altext.settings import MAX_CLASSES, LearnerSettings
-from altext.stream.learner import Learner
+from altext.stream.learner import StreamLearner
 from altext.stream.ledger import Ledger
 from tests.reviews import labelled_reviews
 
@@ -16,7 +16,7 @@ PROBES = ["What a wonderful, charming film.", "What a terrible, boring film."]
 
 @pytest.fixture(scope="module")
 def make(model, vectors):
-    return lambda **options: Learner(model, LearnerSettings(**{"close_read": 0} | options), vectors)
+    return lambda **options: StreamLearner(model, LearnerSettings(**{"close_read": 0} | options), vectors)
 
 
 def decide(learner, texts, credit=0):
@@ -113,7 +113,7 @@ def test_emoji_alone_can_be_learned(make, close_read):
 
 def test_after_a_lost_cache_the_skim_reader_predicts_while_vectors_are_made_again(model):
     cache, rows = {}, labelled_reviews(60)
-    learner = Learner(model, LearnerSettings(close_read=0.25), cache)
+    learner = StreamLearner(model, LearnerSettings(close_read=0.25), cache)
     learner.teach(rows)
     learner.recall([text for text, _ in rows + labelled_reviews(100, seed=1)])
     assert not cache

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from altext.annotators.team import DAY, HOUR, Team
 from altext.arrays import unit_rows
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.messages import Label, Query
-from altext.stream.audit import estimate_accuracy
+from altext.monitoring.estimates import estimate_accuracy
+from altext.simulation.team import DAY, HOUR, SimulatedTeam
 from altext.stream.subject import Subject
 from altext.stream.surges import Surges
 from altext.stream.window import Example, Window
@@ -24,38 +24,38 @@ def query(key, **fields):
     return Query(id=key, **plain | fields)
 
 
-def answer(book, number, *, right, confidence=0.95, reason="audit"):
+def answer(state, number, *, right, confidence=0.95, reason="audit"):
     guess, other = ("a", "b") if number % 2 else ("b", "a")
     odds = {guess: confidence, other: 1 - confidence}
-    book.add_query(query(str(number), label=guess, probabilities=odds, reason=reason, drifts=book.drifts))
-    book.add_label(Label(id=str(number), label=guess if right else other))
+    state.add_query(query(str(number), label=guess, probabilities=odds, reason=reason, drifts=state.drifts))
+    state.add_label(Label(id=str(number), label=guess if right else other))
 
 
 def test_a_stale_query_expires_and_its_late_answer_still_counts():
-    book = LabelBook()
-    book.add_query(query("text", expires=10))
-    book.queries.expire(9)
-    assert not book.may_ask("text")
-    book.queries.expire(10)
-    assert (set(book.pending), book.queries.expired, book.may_ask("text")) == (set(), {"text"}, True)
-    book.add_label(Label(id="text", label="good"))
-    assert (book.take_changes(), book.queries.expired) == ([("text", "good")], set())
-    assert not book.may_ask("text")
+    state = ProjectState()
+    state.add_query(query("text", expires=10))
+    state.queries.expire(9)
+    assert not state.may_ask("text")
+    state.queries.expire(10)
+    assert (set(state.pending), state.queries.expired, state.may_ask("text")) == (set(), {"text"}, True)
+    state.add_label(Label(id="text", label="good"))
+    assert (state.take_changes(), state.queries.expired) == ([("text", "good")], set())
+    assert not state.may_ask("text")
 
 
 def test_a_second_query_stands_only_once_the_first_has_expired():
-    book = LabelBook()
+    state = ProjectState()
     for review, time in [("first", 0), ("early", 9), ("again", 10)]:
-        book.add_query(query("text", review=review, time=time, expires=time + 10))
-    assert (book.queries.count, book.queries.pending["text"].review) == (2, "again")
+        state.add_query(query("text", review=review, time=time, expires=time + 10))
+    assert (state.queries.count, state.queries.pending["text"].review) == (2, "again")
 
 
 def test_a_team_takes_the_most_useful_first_and_sleeps_at_night():
-    book, team = LabelBook(), Team(answers_per_hour=1, hours=2)
+    state, team = ProjectState(), SimulatedTeam(answers_per_hour=1, hours=2)
     for key, priority in {"low": 0.1, "high": 0.9, "old": 0.5, "new": 0.5}.items():
-        book.add_query(query(key, priority=priority))
+        state.add_query(query(key, priority=priority))
     times = [0, HOUR, 2 * HOUR, DAY - 1, DAY + HOUR]
-    taken = [[request.id for request in team.take(book.queries, now)] for now in times]
+    taken = [[request.id for request in team.take(state.queries, now)] for now in times]
     assert taken == [[], ["high"], ["old"], [], ["new"]]
 
 
@@ -74,33 +74,33 @@ def test_audits_that_stand_for_more_reviews_count_for_more_and_widen_the_interva
 
 
 def test_only_the_latest_hundred_audits_make_the_estimate():
-    book = LabelBook()
-    assert book.accuracy() is None
+    state = ProjectState()
+    assert state.accuracy() is None
     for number in range(300):
-        answer(book, number, right=number >= 100 and number % 10 > 1, confidence=0.5)
-        answer(book, 1000 + number, right=False, confidence=0.5, reason="strategy")
-    assert (book.accuracy().accuracy, book.accuracy().audits) == (0.8, 100)
+        answer(state, number, right=number >= 100 and number % 10 > 1, confidence=0.5)
+        answer(state, 1000 + number, right=False, confidence=0.5, reason="strategy")
+    assert (state.accuracy().accuracy, state.accuracy().audits) == (0.8, 100)
 
 
 def test_confident_errors_are_a_drift_and_coin_flips_are_not():
-    book = LabelBook()
+    state = ProjectState()
     for number in range(1000):
-        answer(book, number, right=number % 30 not in (10, 11, 12))
+        answer(state, number, right=number % 30 not in (10, 11, 12))
     for number in range(1000, 1100):
-        answer(book, number, right=False, confidence=0.5)
-    assert book.drifts == 0
+        answer(state, number, right=False, confidence=0.5)
+    assert state.drifts == 0
     for number in range(1100, 1110):
-        answer(book, number, right=False)
-    assert book.drifts == 1
-    assert (book.era("500"), book.era("1105")) == (0, 1)
-    assert book.accuracy().accuracy < 0.2
+        answer(state, number, right=False)
+    assert state.drifts == 1
+    assert (state.era("500"), state.era("1105")) == (0, 1)
+    assert state.accuracy().accuracy < 0.2
 
 
 def test_false_alarms_are_rare_even_when_every_label_tests_a_confident_prediction():
-    book, chance = LabelBook(), random.Random(0)
+    state, chance = ProjectState(), random.Random(0)
     for number in range(20_000):
-        answer(book, number, right=chance.random() < 0.9)
-    assert book.drifts <= 5
+        answer(state, number, right=chance.random() < 0.9)
+    assert state.drifts <= 5
 
 
 def test_a_run_of_one_class_tips_the_odds_until_it_ends():

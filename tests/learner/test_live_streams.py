@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import pytest
 
-from altext.annotators.team import Team
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.settings import LearnerSettings
+from altext.simulation.replay import simulate
+from altext.simulation.team import SimulatedTeam
 from altext.sources import Row
-from altext.stream.learner import Learner
+from altext.stream.learner import StreamLearner
 from altext.stream.ledger import Ledger
-from altext.study.simulation import simulate
 from tests.reviews import labelled_reviews
 
 OTHER = {"positive": "negative", "negative": "positive"}
@@ -20,7 +20,7 @@ OTHER = {"positive": "negative", "negative": "positive"}
 
 @dataclass
 class Run:
-    book: LabelBook = field(default_factory=LabelBook)
+    state: ProjectState = field(default_factory=ProjectState)
     right: list = field(default_factory=list)
     confidence: list = field(default_factory=list)
     asks: list = field(default_factory=list)
@@ -30,7 +30,7 @@ class Run:
         self.asks += [(len(self.right) + row, query) for row, query in decisions.asks]
         self.right += [row.label == guess for row, guess in zip(batch, decisions.labels, strict=True)]
         self.confidence += decisions.probabilities.max(axis=1, initial=0).tolist()
-        self.most_pending = max(self.most_pending, len(self.book.pending))
+        self.most_pending = max(self.most_pending, len(self.state.pending))
 
     def accuracy(self, start=0, stop=None):
         return np.mean(self.right[start:stop])
@@ -41,10 +41,10 @@ class Run:
 
 @pytest.fixture(scope="module")
 def run(model):
-    def run(rows, *, labelers=None, book=None, **chosen):
-        outcome = Run(book or LabelBook())
+    def run(rows, *, labelers=None, state=None, **chosen):
+        outcome = Run(state or ProjectState())
         settings = LearnerSettings(**{"close_read": 0, "budget": 0.05} | chosen)
-        simulate(model, settings, rows, on_batch=outcome.note, book=outcome.book, **labelers or {})
+        simulate(model, settings, rows, on_batch=outcome.note, state=outcome.state, **labelers or {})
         return outcome
 
     return run
@@ -61,21 +61,24 @@ def made_up(count, seed=0):
 @pytest.mark.parametrize(("delay", "allowed"), [(0, 3000), (500, 4500)])
 def test_it_recovers_when_the_labels_swap_meaning(run, imdb, delay, allowed):
     outcome = run(imdb[:5000] + swapped(imdb[5000 : 6000 + allowed]), labelers={"label_delay": delay})
-    assert outcome.book.drifts in (1, 2)
+    assert outcome.state.drifts in (1, 2)
     assert outcome.accuracy(5000, 5200) < 0.4
     assert outcome.accuracy(-1000) > outcome.accuracy(3000, 5000) - 0.07
 
 
 def test_a_learner_rebuilt_after_a_drift_has_forgotten_the_same(run, model, imdb):
     rows = imdb[:4000] + swapped(imdb[4000:7500])
-    outcome, book = run(rows), LabelBook()
+    outcome, state = run(rows), ProjectState()
     for _, query in outcome.asks:
-        book.add_query(query)
+        state.add_query(query)
     for position, _ in outcome.asks:
-        book.add_answers([(rows[position].text, rows[position].label)])
-    assert book.drift.onsets == outcome.book.drift.onsets != []
+        state.add_answers([(rows[position].text, rows[position].label)])
+    assert state.drift.onsets == outcome.state.drift.onsets != []
 
-    learner, unseen = Learner(model, LearnerSettings(close_read=0), book=book), swapped(imdb[8000:9000])
+    learner, unseen = (
+        StreamLearner(model, LearnerSettings(close_read=0), state=state),
+        swapped(imdb[8000:9000]),
+    )
     learner.recall([row.text for row in rows])
     guesses = learner.decide([row.text for row in unseen], [Ledger()] * len(unseen)).labels
     assert np.mean([guess == row.label for guess, row in zip(guesses, unseen, strict=True)]) > 0.77
@@ -83,8 +86,8 @@ def test_a_learner_rebuilt_after_a_drift_has_forgotten_the_same(run, model, imdb
 
 def test_a_steady_stream_raises_no_alarm_and_its_estimate_is_close(run, imdb):
     outcome = run(imdb[:12000], budget=0.1)
-    estimate = outcome.book.accuracy()
-    assert outcome.book.drifts == 0
+    estimate = outcome.state.accuracy()
+    assert outcome.state.drifts == 0
     assert estimate.audits == 100
     assert abs(estimate.accuracy - outcome.accuracy(2000)) < 0.12
     assert estimate.high - estimate.low < 0.17
@@ -137,16 +140,16 @@ def test_odd_texts_are_predicted_and_blanks_never_asked_about(run, close_read):
 
 def test_it_asks_no_faster_than_people_answer(run, imdb):
     # The budget allows 200 labels a day, and the team manages 40.
-    labelers = {"team": Team(answers_per_hour=10, hours=4), "reviews_per_day": 2000}
+    labelers = {"team": SimulatedTeam(answers_per_hour=10, hours=4), "reviews_per_day": 2000}
     outcome = run(imdb[:10000], labelers=labelers, budget=0.1, max_pending=50, expire_after=3 * 86400)
     assert outcome.most_pending <= 50
-    assert 190 <= len(outcome.book.labels) <= 200
-    assert len(outcome.asks) <= 200 + 50 + len(outcome.book.queries.expired)
-    assert len(outcome.book.queries.expired) < 40
+    assert 190 <= len(outcome.state.labels) <= 200
+    assert len(outcome.asks) <= 200 + 50 + len(outcome.state.queries.expired)
+    assert len(outcome.state.queries.expired) < 40
 
 
 def test_expired_queries_free_their_places_and_their_texts(run):
-    nobody = {"team": Team(answers_per_hour=1e-9), "reviews_per_day": 100}
+    nobody = {"team": SimulatedTeam(answers_per_hour=1e-9), "reviews_per_day": 100}
     outcome = run(made_up(10) * 50, labelers=nobody, budget=0.5, max_pending=5)
     assert outcome.most_pending == 5
     assert len(outcome.asks) >= 16
@@ -158,7 +161,7 @@ def test_when_stable_it_can_drop_to_audits_until_a_drift(run):
     rows = made_up(5000) + flipped
     outcome = run(rows, budget=0.1, stop_when_stable=True)
     assert set(outcome.reasons(4000, 5000)) == {"audit"}
-    assert outcome.book.drifts == 1
+    assert outcome.state.drifts == 1
     assert "strategy" in outcome.reasons(5000)
     assert outcome.accuracy(-500) > 0.95
     assert run(rows[:5000], budget=0.1).reasons(4000).count("strategy") > 60

@@ -47,13 +47,13 @@ def tiny(model, tmp_path_factory):
     shapes = {f"embeddings.{name}_embeddings.weight": (rows, WIDTH) for name, rows in shapes.items()}
     for name in ("embeddings", "encoder.layer.0.attention.output", "encoder.layer.0.output"):
         shapes |= {f"{name}.LayerNorm.weight": (WIDTH,), f"{name}.LayerNorm.bias": (WIDTH,)}
-    attention = [
+    sizer = [
         "attention.self.query",
         "attention.self.key",
         "attention.self.value",
         "attention.output.dense",
     ]
-    for name in [*attention, "intermediate.dense", "output.dense"]:
+    for name in [*sizer, "intermediate.dense", "output.dense"]:
         shapes |= {f"encoder.layer.0.{name}.weight": (WIDTH, WIDTH), f"encoder.layer.0.{name}.bias": (WIDTH,)}
     rng = np.random.default_rng(0)
     weights = {name: rng.normal(0, 0.5, shape).astype("f4") for name, shape in shapes.items()}

@@ -9,12 +9,12 @@ from sklearn.metrics import f1_score
 from sklearn.preprocessing import normalize
 
 from altext.arrays import softmax
+from altext.simulation.scoring import Scoreboard
 from altext.stream import kernels
 from altext.stream.calibration import Calibration, sharpen
 from altext.stream.features import Columns, Features
 from altext.stream.parzen import Parzen
 from altext.stream.ridge import OFFSET, dense_ridge, kernel_ridge
-from altext.study.scoring import Scoreboard
 
 GENERATORS = st.integers(0, 2**32).map(np.random.default_rng)
 few = settings(max_examples=20)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from altext.settings import LearnerSettings
-from altext.stream.learner import Learner
+from altext.stream.learner import StreamLearner
 from altext.stream.ledger import Ledger
 from altext.stream.predictor import Predictor
 from altext.text.identity import text_id
@@ -14,7 +14,7 @@ from tests.reviews import labelled_reviews
 @pytest.mark.parametrize("options", [{"close_read": 0, "window": 50}, {"classes": ("negative", "positive")}])
 def test_it_survives_its_arrays_and_later_learning_unchanged(model, imdb, options):
     # No cache: in int8, a vector differs a little with the batch that it was first read in.
-    learner = Learner(model, LearnerSettings(**options))
+    learner = StreamLearner(model, LearnerSettings(**options))
     learner.teach((row.text, row.label) for row in imdb[:100])
     learner.recall([row.text for row in imdb[:900]])
     predictor, texts = learner.predictor(), [row.text for row in imdb[900:1000]] + ["<br />"]
@@ -32,7 +32,7 @@ def test_it_survives_its_arrays_and_later_learning_unchanged(model, imdb, option
 
 def test_it_agrees_with_the_learner(model):
     learner, texts = (
-        Learner(model, LearnerSettings(close_read=1)),
+        StreamLearner(model, LearnerSettings(close_read=1)),
         ["Superb and charming.", "Dull and awful."],
     )
     learner.teach(labelled_reviews(30))
@@ -45,7 +45,7 @@ def test_it_agrees_with_the_learner(model):
 
 @pytest.mark.parametrize("labels", [[], [("Fine", "good")]])
 def test_it_can_be_made_before_there_is_a_classifier(model, labels):
-    learner = Learner(model, LearnerSettings())
+    learner = StreamLearner(model, LearnerSettings())
     learner.teach(labels)
     predictor = Predictor.from_arrays(model, learner.predictor().arrays())
     assert predictor.predict(["Any text"]).labels == ["good" if labels else None]
@@ -53,7 +53,7 @@ def test_it_can_be_made_before_there_is_a_classifier(model, labels):
 
 @pytest.mark.parametrize("close_read", [0, 0.25])
 def test_a_wrong_label_is_the_one_that_the_model_most_doubts(model, close_read):
-    learner, (odd, *rows) = Learner(model, LearnerSettings(close_read=close_read)), labelled_reviews(40)
+    learner, (odd, *rows) = StreamLearner(model, LearnerSettings(close_read=close_read)), labelled_reviews(40)
     rows.append((odd[0], {"good": "bad", "bad": "good"}[odd[1]]))
     learner.teach(rows)
     learner.predictor()

@@ -8,9 +8,9 @@ from skactiveml.base import SingleAnnotatorStreamQueryStrategy
 
 from altext.errors import AltextError
 from altext.settings import LearnerSettings
+from altext.simulation.replay import simulate
 from altext.stream.strategies import strategy_for
 from altext.stream.strategies.library import BUDGET_MANAGERS, STRATEGIES
-from altext.study.simulation import simulate
 from tests.learner.asks import stream_of_asks
 
 

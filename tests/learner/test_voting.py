@@ -10,24 +10,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from altext.annotators.simulated import NoisyAnnotator, simulated_annotators
-from altext.annotators.team import Team
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.messages import Label, Query
 from altext.settings import LearnerSettings
+from altext.simulation.replay import simulate
+from altext.simulation.team import SimulatedTeam
 from altext.stream.asking import Asker
 from altext.stream.ledger import Ledger
 from altext.stream.strategies import Candidates
 from altext.stream.voting import Voting
-from altext.study.simulation import simulate
 from tests.reviews import labelled_reviews
 
 FIVE = simulated_annotators(5, noise=(0, 0.3))
 
 
-def queries_of(chosen, reviews, annotators=lambda position: FIVE, *, batch=20, partitions=1, book=None):
+def queries_of(chosen, reviews, annotators=lambda position: FIVE, *, batch=20, partitions=1, state=None):
     """Yields (position, query). The model guesses at random, and each batch is answered at once."""
-    rng, book, team = np.random.default_rng(0), book or LabelBook(), Team()
-    asker = Asker(chosen, book, np.random.default_rng(1))
+    rng, state, team = np.random.default_rng(0), state or ProjectState(), SimulatedTeam()
+    asker = Asker(chosen, state, np.random.default_rng(1))
     ledgers = [Ledger.opening(chosen.warm_up, number, partitions) for number in range(partitions)]
     for start in range(0, reviews, batch):
         texts, nothing = [f"text {start + row}" for row in range(batch)], np.zeros(batch, bool)
@@ -38,12 +38,12 @@ def queries_of(chosen, reviews, annotators=lambda position: FIVE, *, batch=20, p
             odds = dict(zip("ab", candidates.probabilities[row].tolist(), strict=True))
             said = {"label": max(odds, key=odds.get), "probabilities": odds, "votes": asker.voting.at_first}
             asks.append((row, Query(id=key, review="r", text=texts[row], reason=reason, **said)))
-            book.add_query(asks[-1][1])
+            state.add_query(asks[-1][1])
         for row, query in sorted(asks + asker.voting.ask(0), key=lambda ask: ask[0]):
             yield start + row, query
-        for key, _, annotator in team.take(book.queries, 0, annotators(start)):
+        for key, _, annotator in team.take(state.queries, 0, annotators(start)):
             label = annotator.answer(key, "ab"[int(key, 16) % 2], "ab")
-            book.add_label(Label(id=key, annotator=annotator.name, label=label))
+            state.add_label(Label(id=key, annotator=annotator.name, label=label))
 
 
 @settings(max_examples=25)
@@ -56,20 +56,20 @@ def queries_of(chosen, reviews, annotators=lambda position: FIVE, *, batch=20, p
     partitions=st.integers(1, 4),
 )
 def test_every_vote_is_paid_for_under_the_cap(batch, partitions, **chosen):
-    book, spent = LabelBook(), 0
+    state, spent = ProjectState(), 0
     for position, query in queries_of(
-        LearnerSettings(**chosen), 300, batch=batch, partitions=partitions, book=book
+        LearnerSettings(**chosen), 300, batch=batch, partitions=partitions, state=state
     ):
         spent += query.cost
         assert spent <= chosen["warm_up"] + Fraction(str(chosen["budget"])) * (position + 1)
         assert query.votes <= min(5, max(chosen["votes"], chosen["max_votes"]))
-    assert book.crowd().votes == spent
+    assert state.crowd().votes == spent
 
 
 def test_three_votes_are_had_for_each_text_the_first_ones_included():
-    book = LabelBook()
-    spent = sum(query.cost for _, query in queries_of(LearnerSettings(votes=3), 2000, book=book))
-    assert Counter(len(book.votes(key)) for key in book.labels) == {3: spent / 3}
+    state = ProjectState()
+    spent = sum(query.cost for _, query in queries_of(LearnerSettings(votes=3), 2000, state=state))
+    assert Counter(len(state.votes(key)) for key in state.labels) == {3: spent / 3}
     assert spent > 190
 
 
@@ -90,20 +90,20 @@ def test_a_lone_annotator_gets_the_same_queries_as_if_there_were_no_votes(chosen
 
 
 def test_little_is_spent_on_a_colleague_who_has_left():
-    book = LabelBook()
-    asked = list(queries_of(LearnerSettings(), 3000, lambda at: FIVE[:1] if at else FIVE[1:2], book=book))
-    assert 0 < sum(query.cost for _, query in asked) - book.crowd().votes <= 5
-    assert (book.pending, book.queue_for(FIVE[0].name)) == (set(), [])
-    assert len(book.labels) > 260
+    state = ProjectState()
+    asked = list(queries_of(LearnerSettings(), 3000, lambda at: FIVE[:1] if at else FIVE[1:2], state=state))
+    assert 0 < sum(query.cost for _, query in asked) - state.crowd().votes <= 5
+    assert (state.pending, state.queue_for(FIVE[0].name)) == (set(), [])
+    assert len(state.labels) > 260
 
 
 def test_a_pool_jobs_queries_neither_fill_the_queue_nor_get_the_streams_votes():
-    book = LabelBook()
+    state = ProjectState()
     for number in range(400):
         key = f"{number:x}"
-        book.add_query(Query(id=key, review="r", text=key, reason="pool", label="a", probabilities={"a": 1}))
+        state.add_query(Query(id=key, review="r", text=key, reason="pool", label="a", probabilities={"a": 1}))
     asked = [
-        query for _, query in queries_of(LearnerSettings(), 1000, lambda at: FIVE * (at > 300), book=book)
+        query for _, query in queries_of(LearnerSettings(), 1000, lambda at: FIVE * (at > 300), state=state)
     ]
     assert sum(query.cost for query in asked) > 80
     assert all(query.text.startswith("text") for query in asked)
@@ -113,29 +113,29 @@ def test_a_simulation_finds_the_careless_annotator_and_repeats_under_its_seed(mo
     rows = [SimpleNamespace(text=text, label=label) for text, label in labelled_reviews(1200)]
 
     def replay():
-        book, chosen = LabelBook(), LearnerSettings(budget=0.3, close_read=0)
+        state, chosen = ProjectState(), LearnerSettings(budget=0.3, close_read=0)
         team = {"label_noise": (0, 0.05, 0.05, 0.45), "label_delay": (0, 60)}
-        return simulate(model, chosen, rows, book=book, **team), book
+        return simulate(model, chosen, rows, state=state, **team), state
 
-    (report, book), (_, again) = replay(), replay()
-    assert report.labels < report.votes == book.crowd().votes <= 10 + 0.3 * 1200
+    (report, state), (_, again) = replay(), replay()
+    assert report.labels < report.votes == state.crowd().votes <= 10 + 0.3 * 1200
     assert report.final_accuracy > 0.9
-    assert min(book.crowd().annotators, key=lambda each: each.accuracy or 1).name == "oracle-4"
-    assert (book.labels, book.crowd()) == (again.labels, again.crowd())
+    assert min(state.crowd().annotators, key=lambda each: each.accuracy or 1).name == "oracle-4"
+    assert (state.labels, state.crowd()) == (again.labels, again.crowd())
 
 
 @pytest.mark.parametrize("paid_early", [False, True])
 def test_a_vote_is_paid_for_once_when_an_answer_is_read_before_the_learners_own_query(
     paid_early,
 ):
-    book, ledger = LabelBook(), Ledger.opening(10)
-    voting = Voting(LearnerSettings(budget=1), book)
+    state, ledger = ProjectState(), Ledger.opening(10)
+    voting = Voting(LearnerSettings(budget=1), state)
     own = Query(
         id="x", review="r", text="x", reason="strategy", label="a", probabilities={"a": 0.9, "b": 0.1}
     )
-    book.add_query(own, logged=False)
-    book.add_label(Label(id="x", annotator="ann", label="b"))
-    book.add_label(Label(id="another", annotator="bob", label="b"))
+    state.add_query(own, logged=False)
+    state.add_label(Label(id="x", annotator="ann", label="b"))
+    state.add_label(Label(id="another", annotator="bob", label="b"))
 
     def batch(payer):
         voting.plan(10)
@@ -144,6 +144,6 @@ def test_a_vote_is_paid_for_once_when_an_answer_is_read_before_the_learners_own_
         return [query.votes for _, query in voting.ask(0)]
 
     asked = batch(ledger if paid_early else Ledger())
-    book.add_query(own)
+    state.add_query(own)
     assert asked + batch(ledger) + batch(ledger) == [2]
-    assert (ledger.credit, book.wants_vote_from("x", "bob")) == (9, True)
+    assert (ledger.credit, state.wants_vote_from("x", "bob")) == (9, True)

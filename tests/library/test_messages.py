@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from altext import messages
-from altext.messages import BadRecord, Label, Prediction, Query, Review
+from altext.messages import BadRecord, Label, PredictionRecord, Query, Review
 from altext.settings import MAX_CLASSES
 
 JSON = st.recursive(
@@ -78,7 +78,7 @@ def test_the_meta_of_any_accepted_review_reaches_its_prediction_unchanged(meta):
     except BadRecord as error:
         assert "NaN or infinite" in str(error)
     else:
-        prediction = Prediction(id="r", label=None, probabilities={}, queried=False, meta=review.meta)
+        prediction = PredictionRecord(id="r", label=None, probabilities={}, queried=False, meta=review.meta)
         assert json.loads(prediction.encode())["meta"] == meta
 
 

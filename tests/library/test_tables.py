@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from altext.errors import AltextError
-from altext.results.layout import LABEL_COLUMNS, Entry, by_person, result_row
+from altext.results.layout import LABEL_COLUMNS, ExportEntry, by_person, result_row
 from altext.results.tables import table_file
 from altext.sources.seeds import Seeds
 from altext.sources.settings import SourceSettings
@@ -34,7 +34,7 @@ def write(path, rows, columns=()):
 @given(st.lists(st.tuples(TEXTS, LABELS), min_size=1, max_size=4, unique_by=lambda pair: text_id(pair[0])))
 @example([("=1+1", "=sum"), ("'=1+1", "n/a"), (" - a\r\nlist ", "1.0"), ("_x000D_", "Good"), ("12", "good")])
 def test_exported_labels_come_back_unchanged(tmp_path_factory, ending, labels):
-    rows = [result_row(Entry(None, text, {"stars": 3}), by_person(label)) for text, label in labels]
+    rows = [result_row(ExportEntry(None, text, {"stars": 3}), by_person(label)) for text, label in labels]
     path = write(tmp_path_factory.getbasetemp() / f"labels{ending}", rows, LABEL_COLUMNS)
     assert Seeds(str(path), SourceSettings(label_column="stars", label_map="stars"), ()).labels == labels
 
@@ -62,7 +62,7 @@ def test_columns_may_come_late_and_keep_their_types(tmp_path):
 
 def test_the_users_columns_are_never_overwritten_by_ours():
     own = {"id": 7, "Label": "5", "original_Label": "x", "confidence": "high"}
-    assert result_row(Entry("r", "Fine", own), by_person("good")) == {
+    assert result_row(ExportEntry("r", "Fine", own), by_person("good")) == {
         "id": 7,
         "text": "Fine",
         "label": "good",

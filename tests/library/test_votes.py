@@ -6,14 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from altext.annotators import dawid_skene, tally
+from altext.annotators import dawid_skene
 from altext.annotators.combining import combine
-from altext.annotators.disputes import disputes, votes_at_first
 from altext.annotators.simulated import simulated_annotators
-from altext.annotators.team import Team
 from altext.errors import AltextError
-from altext.labelbook import LabelBook
+from altext.labels import tally
+from altext.labels.disputes import disputes, votes_at_first
+from altext.labels.state import ProjectState
 from altext.messages import Label, Query
+from altext.simulation.team import SimulatedTeam
 
 
 def query(key, label=None, confidence=0.6, **keys):
@@ -21,9 +22,9 @@ def query(key, label=None, confidence=0.6, **keys):
     return Query(id=key, review=key, text=key, reason="strategy", label=label, probabilities=odds, **keys)
 
 
-def vote(book, key, **labels):
+def vote(state, key, **labels):
     for annotator, label in labels.items():
-        book.add_label(Label(id=key, annotator=annotator, label=label))
+        state.add_label(Label(id=key, annotator=annotator, label=label))
 
 
 def crowd_votes(texts, noise, each=3, classes="ab"):
@@ -36,11 +37,11 @@ def crowd_votes(texts, noise, each=3, classes="ab"):
 
 
 def book_of(texts, **keys):
-    book = LabelBook()
+    state = ProjectState()
     for number, votes in enumerate(texts):
-        book.add_query(query(str(number), **keys))
-        vote(book, str(number), **votes)
-    return book
+        state.add_query(query(str(number), **keys))
+        vote(state, str(number), **votes)
+    return state
 
 
 def share_right(labels, truths):
@@ -51,11 +52,11 @@ def share_right(labels, truths):
 def test_dawid_skene_finds_the_careful_annotators_and_beats_the_majority(classes):
     noises = (0, 0.1, 0.4, 0.45, 0.45)
     truths, texts = crowd_votes(1000, noises, classes=classes)
-    book = book_of(texts)
+    state = book_of(texts)
     by_majority = share_right(combine(texts, "majority"), truths)
     assert share_right(combine(texts), truths) > by_majority + 0.04
-    assert share_right(book.labels.values(), truths) > by_majority + 0.04
-    estimates = [each.accuracy for each in sorted(book.crowd().annotators)]
+    assert share_right(state.labels.values(), truths) > by_majority + 0.04
+    estimates = [each.accuracy for each in sorted(state.crowd().annotators)]
     assert estimates == pytest.approx([1 - noise for noise in noises], abs=0.08)
 
 
@@ -72,24 +73,24 @@ def test_at_once_a_text_with_one_vote_keeps_it_and_one_with_none_has_no_label():
 
 def test_the_latest_query_to_name_a_method_recombines_every_text():
     _, texts = crowd_votes(300, (0, 0, 0.1, 0.45, 0.45))
-    book = book_of(texts)
-    weighed = dict(book.labels)
-    book.take_changes()
-    book.add_query(query("new", combine="majority"))
-    book.add_query(query("newer"))
-    assert list(book.labels.values()) == combine(texts, "majority")
-    assert dict(book.take_changes()) == dict(book.labels.items() - weighed.items()) != {}
-    book.add_query(query("newest", combine="dawid-skene"))
-    assert book.labels == weighed
+    state = book_of(texts)
+    weighed = dict(state.labels)
+    state.take_changes()
+    state.add_query(query("new", combine="majority"))
+    state.add_query(query("newer"))
+    assert list(state.labels.values()) == combine(texts, "majority")
+    assert dict(state.take_changes()) == dict(state.labels.items() - weighed.items()) != {}
+    state.add_query(query("newest", combine="dawid-skene"))
+    assert state.labels == weighed
 
 
 def test_somebody_who_only_corrects_others_is_not_overruled():
     _, texts = crowd_votes(100, (0, 0, 0))
-    book = book_of(texts)
+    state = book_of(texts)
     for number in range(60):
-        book.add_query(query(key := f"wrong {number}"))
-        vote(book, key, **{f"oracle-{number % 3 + 1}": "a", "editor": "b"})
-    assert {label for key, label in book.labels.items() if key.startswith("wrong")} == {"b"}
+        state.add_query(query(key := f"wrong {number}"))
+        vote(state, key, **{f"oracle-{number % 3 + 1}": "a", "editor": "b"})
+    assert {label for key, label in state.labels.items() if key.startswith("wrong")} == {"b"}
 
 
 def test_between_two_annotators_the_later_word_stands():
@@ -98,12 +99,12 @@ def test_between_two_annotators_the_later_word_stands():
 
 
 def test_agreement_matches_a_count_by_hand_and_follows_corrections():
-    book = book_of([{"a": "x", "b": "x", "c": "y"}, {"a": "y", "b": "y"}, {"a": "x"}])
-    crowd = book.crowd()
+    state = book_of([{"a": "x", "b": "x", "c": "y"}, {"a": "y", "b": "y"}, {"a": "x"}])
+    crowd = state.crowd()
     assert [each[:3] for each in crowd.annotators] == [("a", 3, 2), ("b", 2, 2), ("c", 1, 1)]
     assert crowd[1:] == pytest.approx((6, 2, 3 / 5, 1 - (2 / 5) / (12 / 20)))
-    book.add_label(Label(id="0", annotator="c", retract=True))
-    assert book.crowd()[1:] == (5, 2, 1, 1)
+    state.add_label(Label(id="0", annotator="c", retract=True))
+    assert state.crowd()[1:] == (5, 2, 1, 1)
 
 
 def test_a_lone_annotator_has_no_estimate():
@@ -145,7 +146,7 @@ HISTORY = [
 @settings(max_examples=30)
 @given(st.lists(WORDS | QUERIES, min_size=20, max_size=50), st.booleans())
 def test_readers_agree_however_the_two_topics_interleave(log, queries_first):
-    live, later, taught = LabelBook(), LabelBook(), {}
+    live, later, taught = ProjectState(), ProjectState(), {}
     for message in HISTORY + log:
         (live.add_query if isinstance(message, Query) else live.add_label)(message)
         taught.update(live.take_changes())
@@ -161,10 +162,10 @@ def test_readers_agree_however_the_two_topics_interleave(log, queries_first):
     assert (live.crowd(), live.queries.by_usefulness()) == (later.crowd(), later.queries.by_usefulness())
 
 
-def disputed(book, votes=1, max_votes=3):
+def disputed(state, votes=1, max_votes=3):
     return {
         each.request.id: each.votes
-        for each in disputes(book, book.queries.standing.values(), votes, max_votes)
+        for each in disputes(state, state.queries.standing.values(), votes, max_votes)
     }
 
 
@@ -196,11 +197,11 @@ def test_a_further_vote_is_for_a_label_that_the_model_or_another_vote_disputes(
 
 
 def test_a_proven_annotator_is_checked_only_when_the_model_is_sure():
-    book = book_of(crowd_votes(200, (0, 0.1, 0.3), classes=["good", "bad"])[1])
+    state = book_of(crowd_votes(200, (0, 0.1, 0.3), classes=["good", "bad"])[1])
     for key, name, confidence in [("careful", 1, 0.6), ("careless", 3, 0.6), ("flat", 1, 0.99)]:
-        book.add_query(query(key, "bad", confidence))
-        vote(book, key, **{f"oracle-{name}": "good"})
-    assert list(disputed(book)) == ["careless", "flat"]
+        state.add_query(query(key, "bad", confidence))
+        vote(state, key, **{f"oracle-{name}": "good"})
+    assert list(disputed(state)) == ["careless", "flat"]
 
 
 def test_a_vote_is_asked_for_once_and_never_of_nobody(trio):
@@ -215,13 +216,13 @@ def test_a_vote_is_asked_for_once_and_never_of_nobody(trio):
 
 
 def test_seed_labels_and_colleagues_who_have_left_do_not_count_as_present():
-    book = LabelBook()
-    book.add_label(Label(text="Dull", annotator="seed", label="bad"))
+    state = ProjectState()
+    state.add_label(Label(text="Dull", annotator="seed", label="bad"))
     present = []
     for number, name in enumerate(["ann", "bob", *["ann"] * 100]):
-        book.add_query(query(str(number), "bad"))
-        vote(book, str(number), **{name: "good"})
-        present.append((votes_at_first(book, 3), bool(disputed(book))))
+        state.add_query(query(str(number), "bad"))
+        vote(state, str(number), **{name: "good"})
+        present.append((votes_at_first(state, 3), bool(disputed(state))))
     assert (present[0], present[1], present[-1]) == ((1, False), (2, True), (1, False))
 
 
@@ -236,10 +237,10 @@ def test_simulated_annotators_spread_their_traits_and_err_independently():
 
 
 def test_a_team_gives_each_vote_to_another_annotator_and_the_same_one_after_a_restart():
-    book, team, annotators = LabelBook(), Team(), simulated_annotators(5)
-    book.add_query(query("text", votes=3))
-    first, *others = team.take(book.queries, 0, annotators)
+    state, team, annotators = ProjectState(), SimulatedTeam(), simulated_annotators(5)
+    state.add_query(query("text", votes=3))
+    first, *others = team.take(state.queries, 0, annotators)
     assert len({first, *others}) == 3
-    vote(book, "text", **{first.annotator.name: "good"})
-    assert team.take(book.queries, 0, annotators) == []
-    assert Team().take(book.queries, 0, annotators) == others
+    vote(state, "text", **{first.annotator.name: "good"})
+    assert team.take(state.queries, 0, annotators) == []
+    assert SimulatedTeam().take(state.queries, 0, annotators) == others

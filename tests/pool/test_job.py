@@ -14,10 +14,10 @@ from altext.sources import read_source
 from altext.text.identity import text_id
 from altext_services.bus import open_bus
 from altext_services.bus.contract import Bus, BusError
-from altext_services.checkpoints import POOL
 from altext_services.options import Settings
-from altext_services.pool import job
-from altext_services.pool.job import PoolJob
+from altext_services.project.checkpoints import POOL
+from altext_services.workers.pool import job
+from altext_services.workers.pool.job import PoolJob
 from tests.harness import PATIENCE, eventually, write_csv
 
 

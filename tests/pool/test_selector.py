@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from altext.errors import AltextError
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.messages import Label
 from altext.pool import STRATEGIES, selector
 from altext.pool.duplicates import NEARNESS, sketches, without_near_duplicates
@@ -38,9 +38,9 @@ def offers(texts):
 
 
 def taught(model, texts, pairs):
-    book = LabelBook()
-    book.add_answers(list(pairs))
-    return Fitter(model).fit(SKIMMING, book, texts), book
+    state = ProjectState()
+    state.add_answers(list(pairs))
+    return Fitter(model).fit(SKIMMING, state, texts), state
 
 
 @pytest.mark.parametrize("name", [*STRATEGIES, "skactiveml.pool:ProbabilisticAL", "skactiveml.pool:Falcun"])
@@ -75,8 +75,8 @@ def test_with_one_class_labelled_the_default_goes_looking_for_another(model, sen
 def test_a_short_shortlist_still_holds_the_most_doubtful_of_the_whole_pool(model, sentences, monkeypatch):
     monkeypatch.setattr(selector, "SHORTLIST", 30)
     texts, labels = sentences
-    predictor, book = taught(model, texts, zip(texts[:60], labels, strict=False))
-    queries = Selector(model, "margin").pick(predictor, book, iter(offers(texts)), 10)
+    predictor, state = taught(model, texts, zip(texts[:60], labels, strict=False))
+    queries = Selector(model, "margin").pick(predictor, state, iter(offers(texts)), 10)
     expected = predictor.predict(texts).probabilities
     doubtful = 60 + np.abs(expected[60:, 0] - 0.5).argsort()[:10]
     assert [int(query.review) for query in queries] == doubtful.tolist()
@@ -89,14 +89,14 @@ def test_a_short_shortlist_still_holds_the_most_doubtful_of_the_whole_pool(model
 def test_a_flood_of_near_duplicates_takes_one_place_at_most(model, sentences, monkeypatch, labelled):
     monkeypatch.setattr(selector, "SHORTLIST", 100)
     texts, labels = sentences
-    predictor, book = taught(model, texts, zip(texts[:labelled], labels, strict=False))
+    predictor, state = taught(model, texts, zip(texts[:labelled], labels, strict=False))
     long = [text for text in texts[60:] if len(text) > 150]
     doubt = np.abs(predictor.predict(long).probabilities[:, :1] - 0.5).sum(axis=1)
     flood = [f"{long[doubt.argmin()]}{'!' * (n % 4)} ({n})" for n in range(1500)]
     reviews = offers(flood + texts[:300])
 
     def copies(name):
-        queries = Selector(model, name, first="random").pick(predictor, book, reviews, 20)
+        queries = Selector(model, name, first="random").pick(predictor, state, reviews, 20)
         assert len(queries) == 20
         return sum(int(query.review) < len(flood) for query in queries)
 
@@ -159,13 +159,13 @@ def test_long_reviews_are_read_a_few_at_a_time():
 
 def test_texts_that_were_skipped_seeded_or_have_expired_are_not_asked_about(model, sentences):
     texts, picker = sentences[0][:10], Selector(model)
-    predictor, book = taught(model, texts, [(texts[0], "good")])
-    skipped, expired, pending = picker.pick(predictor, book, offers(texts), 3)
+    predictor, state = taught(model, texts, [(texts[0], "good")])
+    skipped, expired, pending = picker.pick(predictor, state, offers(texts), 3)
     for query in skipped, expired.model_copy(update={"expires": 1.0}), pending:
-        book.add_query(query)
-    book.add_label(Label(id=skipped.id, skip=True))
-    book.queries.expire(2.0)
-    rest = {query.text for query in picker.pick(predictor, book, offers(texts), 10)}
+        state.add_query(query)
+    state.add_label(Label(id=skipped.id, skip=True))
+    state.queries.expire(2.0)
+    rest = {query.text for query in picker.pick(predictor, state, offers(texts), 10)}
     assert rest == set(texts[1:]) - {skipped.text, expired.text, pending.text}
 
 
@@ -213,23 +213,23 @@ def test_an_easy_task_ends_by_stable_predictions_and_awaited_answers_count_as_sp
     rows = labelled_reviews(300)
     texts, ending, verdicts = [text for text, _ in rows], Ending(["kappa", "labels=100"], 0), []
     for labels in range(0, 100, 20):
-        predictor, book = taught(
+        predictor, state = taught(
             model, texts, sorted(rows[:labels], key=lambda row: row[1], reverse=labels == 40)
         )
-        verdicts.append(ending.reached(predictor, book, offers(texts)))
+        verdicts.append(ending.reached(predictor, state, offers(texts)))
     assert verdicts == [None] * 4 + ["kappa"]
-    for query in Selector(model).pick(predictor, book, offers(texts), 5):
-        book.add_query(query.model_copy(update={"votes": 3}))
-    assert ending.room(book) == 5
+    for query in Selector(model).pick(predictor, state, offers(texts), 5):
+        state.add_query(query.model_copy(update={"votes": 3}))
+    assert ending.room(state) == 5
 
 
 def test_answers_about_a_pool_raise_no_drift_alarm(model, sentences):
     texts, labels = sentences
-    predictor, book = taught(model, texts, zip(texts[:200], labels, strict=False))
-    queries = Selector(model, "random").pick(predictor, book, offers(texts), 300)
+    predictor, state = taught(model, texts, zip(texts[:200], labels, strict=False))
+    queries = Selector(model, "random").pick(predictor, state, offers(texts), 300)
     for query in queries:
-        book.add_query(query)
+        state.add_query(query)
     # In whatever order people take a batch up, as here with the model's mistakes last.
     for query in sorted(queries, key=lambda query: query.label != labels[int(query.review)]):
-        book.add_label(Label(id=query.id, label=labels[int(query.review)]))
-    assert (len(book.labels), book.drifts) == (500, 0)
+        state.add_label(Label(id=query.id, label=labels[int(query.review)]))
+    assert (len(state.labels), state.drifts) == (500, 0)

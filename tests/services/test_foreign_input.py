@@ -11,9 +11,9 @@ from altext.errors import AltextError
 from altext.messages import BadRecord, Review
 from altext_services.bus.contract import Topic
 from altext_services.bus.foreign import ForeignInput
-from altext_services.learner.intake import adopt_input
+from altext_services.bus.records import readable
 from altext_services.options.input import InputOptions
-from altext_services.reading import readable
+from altext_services.workers.learner.intake import adopt_input
 
 LEARN = ("learn", "--close-read", 0, "--exit-when-idle", 0.5)
 TICKET = {

@@ -11,7 +11,7 @@ from kafka import TopicPartition
 
 from altext.text.identity import text_id
 from altext_services.bus.contract import Record, Topic
-from altext_services.index import Index, Tail, catch_up, open_index
+from altext_services.project.index import Index, Tail, catch_up, open_index
 from tests.harness import Project
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from altext_services.bus.contract import Transaction
-from altext_services.learner.vector_cache import DiskVectorCache
+from altext_services.project.vector_cache import DiskVectorCache
 from chaos.audit import breaches
 from chaos.log import read_log
 from tests.harness import ALTEXT, ROOT, Project, write_csv

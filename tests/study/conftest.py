@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from altext.study.config import load_study
-from altext.study.runner import run_study
+from altext.study.runs.runner import run_study
 from tests.harness import write_csv
 from tests.reviews import labelled_reviews
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from altext.sources.built_in import BUILT_IN
+from altext.sources.formats.built_in import BUILT_IN
 from altext.stream.strategies.library import STRATEGIES
-from altext.study.animation import play_dual
 from altext.study.conduct import conduct_study
 from altext.study.config import bundled_studies, load_study
+from altext.study.reporting.animation import play_dual
 from tests.harness import write_csv
 from tests.reviews import labelled_reviews
 

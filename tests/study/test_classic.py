@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from altext.text.classic import CooccurrenceEmbedding
-from altext.text.classic_cleaning import cleaner
+from altext.study.cleaning import cleaner
+from altext.study.vectorisers import CooccurrenceEmbedding
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from altext.errors import AltextError
 from altext.study.config import load_study
-from altext.study.runner import run_study
+from altext.study.runs.runner import run_study
 from tests.harness import ROOT, write_csv
 from tests.reviews import labelled_reviews
 

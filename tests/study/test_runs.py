@@ -12,10 +12,10 @@ from sklearn.linear_model import LogisticRegression
 
 from altext.sources.settings import SourceSettings
 from altext.study.data import read_dataset
-from altext.study.pool_run import run_pool
+from altext.study.runs.pool import run_pool
+from altext.study.runs.stream import run_stream
+from altext.study.runs.trial import Trial
 from altext.study.setup import PoolSetup, StreamSetup
-from altext.study.stream_run import run_stream
-from altext.study.trial import Trial
 
 CLASSIC = {"representation": "tfidf", "classifier": "logistic"}
 OURS = {"classifier": {"use": "ours", "settings": {"close_read": 0}}}

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_fscore_support, recall_score
 
-from altext.study.measures import area_under, confusion_matrix, labels_to_reach, scores
-from altext.study.statistics import estimate, holm, paired_p
+from altext.study.reporting.statistics import estimate, holm, paired_p
+from altext.study.runs.measures import area_under, confusion_matrix, labels_to_reach, scores
 
 # Student's sleep data (1908): each patient's gain under the second drug, less that under the first.
 SLEEP = np.array([1.2, 2.4, 1.3, 1.3, 0.0, 1.0, 1.8, 0.8, 4.6, 1.4])

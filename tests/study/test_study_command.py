@@ -10,7 +10,7 @@ from scipy import stats
 
 from altext.study.conduct import conduct_study
 from altext.study.config import load_study
-from altext.study.statistics import holm
+from altext.study.reporting.statistics import holm
 from tests.harness import eventually
 from tests.reviews import labelled_reviews
 

@@ -5,7 +5,7 @@ import re
 import httpx2
 
 from altext.text.identity import text_id
-from altext_services.checkpoints import change_scheme
+from altext_services.project.checkpoints import change_scheme
 from tests.harness import PATIENCE, eventually
 
 

@@ -1,6 +1,6 @@
 """A file that still uses a class's former name."""
 
-from altext_services.checkpoints import change_scheme
+from altext_services.project.checkpoints import change_scheme
 from tests.harness import write_csv
 from tests.reviews import labelled_reviews
 from tests.web.serving import prepare

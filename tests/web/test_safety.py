@@ -7,8 +7,8 @@ import pytest
 
 from altext.text.identity import text_id
 from altext_services.options import WebOptions
-from altext_services.web.address import listen
-from altext_services.web.guard import MOST_BODY_BYTES
+from altext_services.web.http.address import listen
+from altext_services.web.http.guard import MOST_BODY_BYTES
 from tests.web.serving import prepare
 
 LABELS = {"labels": [{"text": "Fine", "label": "good"}]}

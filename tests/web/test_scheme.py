@@ -5,8 +5,8 @@ from contextlib import suppress
 from hypothesis import given
 from hypothesis import strategies as st
 
-from altext.labelbook import LabelBook
-from altext_services.scheme import BadChange, Scheme
+from altext.labels.state import ProjectState
+from altext_services.project.scheme import BadChange, Scheme
 
 NAMES = st.sampled_from("abcdeA")
 CHANGES = st.lists(st.tuples(st.sampled_from(["adding", "restoring", "renaming", "merging"]), NAMES, NAMES))
@@ -25,7 +25,7 @@ def test_every_label_ever_given_counts_for_one_of_the_classes(changes, is_listed
         classes = scheme.all_classes(used)
         assert len(set(classes)) == len(classes) >= 2
         used |= dict.fromkeys(classes)
-    book = LabelBook(scheme.classes, scheme.renamed)
-    book.add_answers([(f"Text {number}", label) for number, label in enumerate(used)])
-    assert list(book.labels.values()) == [scheme.current(label) for label in used]
-    assert set(book.labels.values()) == set(scheme.all_classes(used))
+    state = ProjectState(scheme.classes, scheme.renamed)
+    state.add_answers([(f"Text {number}", label) for number, label in enumerate(used)])
+    assert list(state.labels.values()) == [scheme.current(label) for label in used]
+    assert set(state.labels.values()) == set(scheme.all_classes(used))

@@ -41,7 +41,7 @@ def open_bus(options: BusOptions, stop: threading.Event, *, create: bool = True)
 def _open(options: BusOptions, create: bool) -> Bus:
     bus: Bus
     if options.bus.startswith(KAFKA_SCHEME):
-        from altext_services.bus.kafka import KafkaBus
+        from altext_services.bus.kafka.bus import KafkaBus
 
         bus = KafkaBus(options.bus.removeprefix(KAFKA_SCHEME).split(","), options)
     else:

@@ -61,9 +61,9 @@ def simulate(source: SourceName, /, *, flags: SimulateFlags | None = None) -> No
 
 
 def produce(source: SourceName, /, *, flags: ProduceFlags | None = None) -> None:
-    from altext_services import launch
     from altext_services.cli.sources import announce, open_source, sum_up
     from altext_services.cli.startup import service
+    from altext_services.workers import launch
 
     settings = (flags or ProduceFlags()).settings()
     with service(settings) as (registry, stop):
@@ -74,8 +74,8 @@ def produce(source: SourceName, /, *, flags: ProduceFlags | None = None) -> None
 
 
 def learn(*, flags: LearnFlags | None = None) -> None:
-    from altext_services import launch
     from altext_services.cli.startup import all_cores, load_model, service
+    from altext_services.workers import launch
 
     settings = (flags or LearnFlags()).settings()
     with service(settings) as (registry, stop):
@@ -84,8 +84,8 @@ def learn(*, flags: LearnFlags | None = None) -> None:
 
 
 def oracle(*, flags: OracleFlags | None = None) -> None:
-    from altext_services import launch
     from altext_services.cli.startup import service
+    from altext_services.workers import launch
 
     settings = (flags or OracleFlags()).settings()
     with service(settings) as (registry, stop):
@@ -96,8 +96,8 @@ def status(*, flags: StatusFlags | None = None) -> None:
     from altext_services.bus import open_bus
     from altext_services.cli.startup import Stop
     from altext_services.cli.terminal import console, print_result, progress_bars, start_logging
-    from altext_services.index import open_index
-    from altext_services.status import read_status
+    from altext_services.project.index import open_index
+    from altext_services.project.status import read_status
 
     flags = flags or StatusFlags()
     settings = flags.settings(broker_wait=flags.broker_wait)

@@ -18,8 +18,8 @@ from altext.sources.seeds import Seeds
 from altext_services.cli.sources import announce, open_source, sum_up
 from altext_services.cli.startup import Stop, all_cores, load_model
 from altext_services.cli.terminal import console, print_result, progress_bars, start_logging
-from altext_services.metrics import serving_metrics
 from altext_services.options import Settings
+from altext_services.workers.metrics import serving_metrics
 
 if TYPE_CHECKING:
     from altext.stream.learner import Decisions
@@ -36,7 +36,7 @@ def watch_replay(name: str, settings: Settings, as_json: bool, *, demo: bool = F
         log.warning("With --delay and no --rate, the source may be over before its labels arrive")
 
     from altext_services.cli.live import LiveFigures
-    from altext_services.replay import replay
+    from altext_services.workers.replay import replay
 
     with serving_metrics(settings) as registry, ExitStack() as display:
         model = load_model(settings, all_cores())
@@ -65,13 +65,13 @@ def watch_simulation(
         refuse_inputs(output, [name, settings.seed_labels])
     source, seeds = _labelled_source(name, settings)
 
-    from altext.annotators.team import Team
-    from altext.labelbook import LabelBook
-    from altext.study.simulation import simulate
+    from altext.labels.state import ProjectState
+    from altext.simulation.replay import simulate
+    from altext.simulation.team import SimulatedTeam
 
-    book = LabelBook(settings.classes)
+    state = ProjectState(settings.classes)
     try:
-        book.add_answers(seeds.labels if seeds else [])
+        state.add_answers(seeds.labels if seeds else [])
     except BadRecord as error:
         raise AltextError(f"--seed-labels: the label {error}.") from None
 
@@ -103,10 +103,10 @@ def watch_simulation(
             annotators=settings.annotators,
             label_delay=settings.label_delay,
             label_noise=settings.label_noise,
-            team=Team(settings.answers_per_hour, settings.working_hours),
+            team=SimulatedTeam(settings.answers_per_hour, settings.working_hours),
             reviews_per_day=settings.reviews_per_day or math.inf,
             on_batch=on_batch,
-            book=book,
+            state=state,
         )
     print_result(report, as_json)
 

@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from altext_services.cli.terminal import console
-from altext_services.oracle import RECENT
+from altext_services.workers.oracle import RECENT
 
 CURVE_POINTS = 38
 CURVE_LEVELS = "▁▂▃▄▅▆▇█"

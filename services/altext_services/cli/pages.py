@@ -18,18 +18,18 @@ from altext.results.tables import table_file
 from altext.settings import MAX_CLASSES
 from altext.sources import Source
 from altext.sources.settings import NONE
-from altext_services import launch
 from altext_services.bus import open_bus
-from altext_services.checkpoints import Checkpoints, change_scheme
 from altext_services.cli.flags import ExportFlags
 from altext_services.cli.sources import announce, open_source
 from altext_services.cli.startup import Stop, load_model, service
 from altext_services.cli.terminal import console
-from altext_services.lifecycle import keep_trying
 from altext_services.options import Settings
-from altext_services.web.address import Address, listen
-from altext_services.web.server import serving
+from altext_services.project.checkpoints import Checkpoints, change_scheme
+from altext_services.runtime.lifecycle import keep_trying
+from altext_services.web.http.address import Address, listen
+from altext_services.web.http.server import serving
 from altext_services.web.shapes import MOST_GUIDELINE_CHARACTERS
+from altext_services.workers import launch
 
 if TYPE_CHECKING:
     from altext_services.cli.web import LabelFlags, WebFlags
@@ -49,9 +49,9 @@ def serve_project(flags: "WebFlags") -> None:
 
 def label_file(name: str, flags: "LabelFlags") -> None:
     from altext.pool import make_strategy
-    from altext_services.current_model import remember_settings, remembered_settings
-    from altext_services.learner.classes import settle_classes
-    from altext_services.web.labeling import predict_arrivals, project_for
+    from altext_services.project.classes import settle_classes
+    from altext_services.project.current_model import remember_settings, remembered_settings
+    from altext_services.workers.file_project import predict_arrivals, project_for
 
     given = flags.settings()
     make_strategy(given.pool_strategy, given.seed, given.pool_strategy_settings)

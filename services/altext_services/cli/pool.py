@@ -50,9 +50,9 @@ def pool(*, flags: PoolFlags | None = None) -> None:
     from altext_services.bus import open_bus
     from altext_services.cli.startup import Stop, all_cores, load_model
     from altext_services.cli.terminal import progress_bars, start_logging
-    from altext_services.current_model import remembered_settings
-    from altext_services.learner.vector_cache import shared_vectors
-    from altext_services.pool.job import PoolJob
+    from altext_services.project.current_model import remembered_settings
+    from altext_services.project.vector_cache import shared_vectors
+    from altext_services.workers.pool.job import PoolJob
 
     flags = flags or PoolFlags()
     settings, stop = flags.settings(broker_wait=flags.broker_wait), Stop()

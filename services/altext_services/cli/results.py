@@ -18,9 +18,9 @@ from altext_services.cli.flags import ExportFlags, PredictFlags
 from altext_services.cli.sources import announce, open_source
 from altext_services.cli.startup import Stop, all_cores, load_model
 from altext_services.cli.terminal import progress_bars, start_logging
-from altext_services.current_model import current_model, remembered_settings
-from altext_services.export_files import Exported, write_export
-from altext_services.exports import inputs_of
+from altext_services.project.current_model import current_model, remembered_settings
+from altext_services.project.export_files import Exported, write_export
+from altext_services.project.exports import inputs_of
 
 if TYPE_CHECKING:
     from altext.api.model import Model

@@ -81,7 +81,7 @@ def _notes(source: Source) -> list[str]:
     return notes
 
 
-class Example(BaseModel):
+class ExampleRow(BaseModel):
     text: str
     label: str | None
     meta: dict[str, JsonValue] | None
@@ -101,7 +101,7 @@ class Inspection(BaseModel):
     unlabelled: int
     seed_labels: int
     notes: list[str]
-    examples: list[Example]
+    examples: list[ExampleRow]
 
 
 def inspect(name: str, settings: Settings) -> Inspection:
@@ -122,7 +122,7 @@ def inspect(name: str, settings: Settings) -> Inspection:
         unlabelled=len(source) - source.labelled,
         seed_labels=len(seeds.labels) if seeds else 0,
         notes=_notes(source) + _order(source) + (_notes(seeds.source) if seeds else []),
-        examples=[Example(text=r.text, label=r.label, meta=r.meta) for r in islice(source, EXAMPLES)],
+        examples=[ExampleRow(text=r.text, label=r.label, meta=r.meta) for r in islice(source, EXAMPLES)],
     )
 
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Self
 from prometheus_client import CollectorRegistry
 
 from altext_services.cli.terminal import progress_bars, start_logging
-from altext_services.metrics import serving_metrics
 from altext_services.options import Settings
+from altext_services.workers.metrics import serving_metrics
 
 if TYPE_CHECKING:
     from altext.text.model import TextModel

@@ -14,7 +14,7 @@ from altext.text.cache import cache_folder
 from altext_services.cli.terminal import console, progress_bars, start_logging
 
 if TYPE_CHECKING:
-    from altext.study.summary import Summary
+    from altext.study.reporting.summary import Summary
     from altext.text.close import VectorCache
     from altext.text.model import TextModel
     from altext_services.cli.study import StudyFlags
@@ -63,14 +63,14 @@ def _vectors(model: "TextModel") -> "VectorCache":
 
 @cache
 def _opened(path: Path) -> "VectorCache":
-    from altext_services.learner.vector_cache import DiskVectorCache
+    from altext_services.project.vector_cache import DiskVectorCache
 
     return DiskVectorCache(path)
 
 
 def _print(summary: "Summary", folder: Path, as_json: bool) -> None:
     from altext.study.conduct import REPORT
-    from altext.study.tables import arm_figures
+    from altext.study.reporting.tables import arm_figures
 
     arms, new_runs = list(arm_figures(summary)), summary.results.new_runs
     if as_json:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from altext.errors import AltextError
 from altext_services.bus import open_bus
-from altext_services.export_files import Exported, write_export
 from altext_services.options import Settings
+from altext_services.project.export_files import Exported, write_export
 from altext_services.web.modeler import Modeler
 from altext_services.web.refusal import Refusal
 from altext_services.web.shapes import Progress

@@ -3,15 +3,15 @@
 import threading
 from contextlib import closing
 
-from altext_services import health
 from altext_services.bus.contract import Bus, BusError, Topic
-from altext_services.checkpoints import Checkpoints
-from altext_services.index import Index, Tail
-from altext_services.index.database import DamagedIndex
-from altext_services.index.summary import keep_summary
-from altext_services.lifecycle import keep_trying
+from altext_services.project.checkpoints import Checkpoints
+from altext_services.project.index import Index, Tail
+from altext_services.project.index.database import DamagedIndex
+from altext_services.project.index.summary import keep_summary
+from altext_services.runtime import health
+from altext_services.runtime.lifecycle import keep_trying
 from altext_services.timer import Timer
-from altext_services.web.keeper import Keeper
+from altext_services.web.labeling.label_writer import LabelWriter
 
 POLL_SECONDS = 0.05
 CHECKPOINT_SECONDS = 2
@@ -21,12 +21,12 @@ NOTABLE_LAG = 2000
 
 
 class Indexer:
-    def __init__(self, index: Index, keeper: Keeper, stop: threading.Event) -> None:
+    def __init__(self, index: Index, label_writer: LabelWriter, stop: threading.Event) -> None:
         self.progress: tuple[int, int] | None = (0, 0)
         """Offsets done and in all, while it is catching up."""
         self.checkpoints: Checkpoints | None = None
         self.review_partitions: tuple[int, ...] = ()
-        self._index, self._keeper, self._stop = index, keeper, stop
+        self._index, self._label_writer, self._stop = index, label_writer, stop
 
     def run(self, bus: Bus) -> None:
         keep_trying("index", lambda: self._serve(bus), self._stop)
@@ -47,9 +47,9 @@ class Indexer:
                 if looking.lap():
                     self.review_partitions = tuple(tail.ends()[Topic.REVIEWS])
                     self.checkpoints = Checkpoints(bus, wait=False)
-                    self._keeper.notice(self.checkpoints)
-                if self._keeper.ready.is_set() and summing.lap():
-                    with self._keeper.facts() as facts:
+                    self._label_writer.notice(self.checkpoints)
+                if self._label_writer.ready.is_set() and summing.lap():
+                    with self._label_writer.facts() as facts:
                         feed = facts.feed
                     if (feed, feed.positions) != summed:
                         summed = feed, dict(feed.positions)

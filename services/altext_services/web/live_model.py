@@ -5,19 +5,19 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from altext.labelbook import LabelBook
+from altext.labels.state import ProjectState
 from altext.messages import Query
 from altext.pool.fitter import TYPICAL_READINGS
 from altext.pool.selector import Selector, is_new
-from altext.stream.learner import HORIZON, Learner
+from altext.stream.learner import HORIZON, StreamLearner
 from altext.stream.predictor import Predictor, by_class
 from altext.text.close import CloseReader, VectorCache
 from altext.text.model import TextModel
 from altext.text.skim import SkimReader
-from altext_services.index import Index, Text
-from altext_services.learner.classes import settings_under
 from altext_services.options import Settings
-from altext_services.scheme import Scheme
+from altext_services.project.classes import settings_under
+from altext_services.project.index import Index, Text
+from altext_services.project.scheme import Scheme
 from altext_services.timer import Timer
 
 CANDIDATES = 2000
@@ -50,19 +50,19 @@ class LiveModel:
         model: TextModel,
         settings: Settings,
         scheme: Scheme,
-        book: LabelBook,
+        state: ProjectState,
         index: Index,
         vectors: VectorCache,
         known: Sequence[Text],
     ) -> None:
         """`known` are the unlabelled reviews that it learns from."""
         started = time.monotonic()
-        self._model, self._book, self._index = model, book, index
-        self._labels, self._texts = len(book.labels), len(index.texts)
-        self._rng = random.Random(f"{settings.seed} {book.queries.count}")
+        self._model, self._state, self._index = model, state, index
+        self._labels, self._texts = len(state.labels), len(index.texts)
+        self._rng = random.Random(f"{settings.seed} {state.queries.count}")
         own = settings_under(scheme, settings)
         self._share = own.close_read
-        self._learner = Learner(model, own, vectors, book)
+        self._learner = StreamLearner(model, own, vectors, state)
         self._learner.recall([each.text for each in known])
         self._unread = known[len(known) - min(TYPICAL_READINGS, round(self._share * len(known))) :]
         self._readers = SkimReader(model), CloseReader(model, vectors)
@@ -78,7 +78,7 @@ class LiveModel:
         """Whether labels still wait for the transformer."""
 
     def is_outgrown(self) -> bool:
-        labels = len(self._book.labels) > max(GROWTH * self._labels, self._labels + FEWEST_NEW_LABELS)
+        labels = len(self._state.labels) > max(GROWTH * self._labels, self._labels + FEWEST_NEW_LABELS)
         texts = len(self._index.texts) - self._texts > (GROWTH - 1) * min(self._texts, HORIZON)
         # One that was made while the index was nearly empty is not worth keeping even for that long.
         was_early = 2 * self._texts < min(len(self._index.texts), HORIZON)
@@ -106,10 +106,10 @@ class LiveModel:
 
     def choose(self, size: int) -> tuple[list[Query], list[Query]]:
         """The most useful queries, best first, and a few audits."""
-        predictor, book = (self._snapshot or self.update()).predictor, self._book
+        predictor, state = (self._snapshot or self.update()).predictor, self._state
         drawn = self._index.texts.sample(CANDIDATES, self._rng)
-        new = [each for each in drawn if is_new(book, each.key)]
-        picks = self._selector.pick(predictor, book, new, size, time.time())
+        new = [each for each in drawn if is_new(state, each.key)]
+        picks = self._selector.pick(predictor, state, new, size, time.time())
         return picks, self._audits(Predictor(self._model, predictor.frozen), new[:AUDITS_IN_STOCK])
 
     def read_ahead(self) -> None:
@@ -129,7 +129,7 @@ class LiveModel:
                 reason="audit",
                 label=label,
                 probabilities=odds,
-                drifts=self._book.drifts,
+                drifts=self._state.drifts,
             )
             for each, label, odds in zip(
                 drawn, labels, by_class(predictor.classes, probabilities), strict=True
@@ -140,7 +140,7 @@ class LiveModel:
     def _doubts(self) -> list[Doubt]:
         classes, doubts = self._learner.classes, []
         for key, odds in self._learner.left_out().items():
-            label, guess = self._book.labels.get(key), int(odds.argmax())
+            label, guess = self._state.labels.get(key), int(odds.argmax())
             if label and label != classes[guess]:
                 doubts.append(
                     (odds[classes.index(label)], Doubt(key, label, classes[guess], float(odds[guess])))

@@ -9,15 +9,15 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 from altext.errors import AltextError
-from altext_services import health
 from altext_services.bus.contract import Bus
-from altext_services.current_model import current_model
-from altext_services.index import Index
-from altext_services.label_feed import LabelFeed
-from altext_services.learner.vector_cache import shared_vectors
-from altext_services.lifecycle import keep_trying
-from altext_services.scheme import Scheme
-from altext_services.web.keeper import Keeper
+from altext_services.project.current_model import current_model
+from altext_services.project.index import Index
+from altext_services.project.label_feed import LabelFeed
+from altext_services.project.scheme import Scheme
+from altext_services.project.vector_cache import shared_vectors
+from altext_services.runtime import health
+from altext_services.runtime.lifecycle import keep_trying
+from altext_services.web.labeling.label_writer import LabelWriter
 from altext_services.web.refusal import Refusal
 from altext_services.web.shapes import Verdict
 from altext_services.web.toolkit import Toolkit
@@ -25,7 +25,6 @@ from altext_services.web.toolkit import Toolkit
 if TYPE_CHECKING:
     from altext.api.model import Model
     from altext_services.web.live_model import LiveModel, Snapshot
-    from altext_services.web.supply import Supply
 
 log = logging.getLogger(__name__)
 
@@ -37,11 +36,16 @@ FIRST_SECONDS = 40
 
 class Modeler:
     def __init__(
-        self, toolkit: Toolkit, keeper: Keeper, index: Index, supply: "Supply | None", stop: threading.Event
+        self,
+        toolkit: Toolkit,
+        label_writer: LabelWriter,
+        index: Index,
+        refiller: "QueueRefiller | None",
+        stop: threading.Event,
     ) -> None:
         """With a `supply` to keep full, it never rests."""
-        self._toolkit, self._keeper, self._index = toolkit, keeper, index
-        self._supply, self._stop = supply, stop
+        self._toolkit, self._label_writer, self._index = toolkit, label_writer, index
+        self._refiller, self._stop = refiller, stop
         self._changed = threading.Condition()
         self._snapshot: Snapshot | None = None
         self._trouble: str | None = None
@@ -84,7 +88,7 @@ class Modeler:
             try:
                 self._follow(bus)
             except AltextError as error:
-                if self._supply:
+                if self._refiller:
                     raise
                 # People can go on labeling without it, and the next request tries again.
                 log.warning("The page has no model: %s", error)
@@ -94,12 +98,14 @@ class Modeler:
         health.beat()
         while not self._stop.wait(POLL_SECONDS):
             health.beat()
-            if self._keeper.ready.is_set() and (has_work or self._supply or self._wanted_at > self._fresh_at):
+            if self._label_writer.ready.is_set() and (
+                has_work or self._refiller or self._wanted_at > self._fresh_at
+            ):
                 return True
         return False
 
     def _scheme(self) -> Scheme:
-        with self._keeper.facts() as facts:
+        with self._label_writer.facts() as facts:
             return facts.scheme
 
     def _follow(self, bus: Bus) -> None:
@@ -116,7 +122,7 @@ class Modeler:
             feed.catch_up()
             settings = self._toolkit.settings
             known = self._toolkit.typical_texts(self._index, HORIZON)
-            model = LiveModel(text_model, settings, scheme, feed.book, self._index, vectors, known)
+            model = LiveModel(text_model, settings, scheme, feed.state, self._index, vectors, known)
             self._update(model, started)
             while self._await_demand(has_work=model.is_behind):
                 if not feed.fits(self._scheme()):
@@ -132,9 +138,9 @@ class Modeler:
 
     def _update(self, model: "LiveModel", started: float) -> None:
         self._publish(model.update(), started)
-        if self._supply and (size := self._supply.wanted(model.fitted_at)):
-            self._supply.stock(*model.choose(size), model.fitted_at)
-        elif self._supply:
+        if self._refiller and (size := self._refiller.wanted(model.fitted_at)):
+            self._refiller.stock(*model.choose(size), model.fitted_at)
+        elif self._refiller:
             model.read_ahead()
 
     def _publish(self, snapshot: "Snapshot | None", fresh_at: float, trouble: str | None = None) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from altext.messages import Id, Label, Name, Prediction, Reason, Review, Text
+from altext.messages import Id, Label, Name, PredictionRecord, Reason, Review, Text
 
 MOST_ITEMS = 1000
 MOST_CARDS = 100
@@ -43,7 +43,7 @@ class Accepted(Shape):
 
 
 class Predictions(Shape):
-    predictions: list[Prediction]
+    predictions: list[PredictionRecord]
     next: str | None = None
     """Without `id`: pass this as `after` to go on from here."""
 

@@ -12,19 +12,19 @@ from pathlib import Path
 from altext.messages import Review
 from altext_services.bus import KAFKA_SCHEME, open_bus
 from altext_services.bus.contract import Bus, Outgoing, Topic
-from altext_services.index import Index
 from altext_services.options import Settings
-from altext_services.scheme import BadChange, Scheme
-from altext_services.web.analyst import Analyst
-from altext_services.web.dashboard import Dashboard
-from altext_services.web.desk import Desk
+from altext_services.project.index import Index
+from altext_services.project.scheme import BadChange, Scheme
+from altext_services.web.dashboard.analyst import Analyst
+from altext_services.web.dashboard.dashboard import Dashboard
 from altext_services.web.downloads import Downloads
 from altext_services.web.indexer import Indexer
-from altext_services.web.keeper import Keeper
+from altext_services.web.labeling.assignments import Assignments
+from altext_services.web.labeling.label_writer import LabelWriter
+from altext_services.web.labeling.refiller import QueueRefiller
 from altext_services.web.modeler import Modeler
 from altext_services.web.refusal import Refusal
 from altext_services.web.shapes import ClassChange, Progress, Project
-from altext_services.web.supply import Supply
 from altext_services.web.toolkit import Toolkit
 
 
@@ -34,17 +34,19 @@ class Site:
     ) -> None:
         """With a `source`, that file is being labelled, and the site makes its own queries."""
         self._settings, self._stop, self._source = settings, stop, source
-        self.index, self.keeper = index, Keeper(stop)
-        self.indexer = Indexer(index, self.keeper, stop)
-        self.desk = Desk(self.keeper, index)
-        self._supply = Supply(self.keeper, index, self.desk, settings, stop) if source else None
-        if self._supply:
-            self.desk.restock = self._supply.restock
+        self.index, self.label_writer = index, LabelWriter(stop)
+        self.indexer = Indexer(index, self.label_writer, stop)
+        self.assignments = Assignments(self.label_writer, index)
+        self._refiller = (
+            QueueRefiller(self.label_writer, index, self.assignments, settings, stop) if source else None
+        )
+        if self._refiller:
+            self.assignments.restock = self._refiller.restock
         toolkit = Toolkit(settings, self.indexer, is_file=bool(source))
-        self.modeler = Modeler(toolkit, self.keeper, index, self._supply, stop)
-        self._analyst = Analyst(toolkit, self.keeper, index, stop)
+        self.modeler = Modeler(toolkit, self.label_writer, index, self._refiller, stop)
+        self._analyst = Analyst(toolkit, self.label_writer, index, stop)
         self.dashboard = Dashboard(
-            self.keeper, index, self.indexer, self.desk, self._analyst, is_file=bool(source)
+            self.label_writer, index, self.indexer, self.assignments, self._analyst, is_file=bool(source)
         )
         self.downloads = Downloads(settings, self.modeler, stop)
         self.prediction_partitions = tuple(bus.ends(Topic.PREDICTIONS))
@@ -67,13 +69,13 @@ class Site:
 
             return duty
 
-        on_the_bus = map(with_own_bus, (self.keeper.run, self.indexer.run, self.modeler.run))
-        return [*on_the_bus, self._analyst.run, *([self._supply.run] if self._supply else [])]
+        on_the_bus = map(with_own_bus, (self.label_writer.run, self.indexer.run, self.modeler.run))
+        return [*on_the_bus, self._analyst.run, *([self._refiller.run] if self._refiller else [])]
 
     def project(self) -> Project:
         reviews = sum(count.records for count in self.index.places.counts(Topic.REVIEWS).values())
         texts, behind = len(self.index.texts), self.indexer.progress
-        with self.keeper.facts() as facts:
+        with self.label_writer.facts() as facts:
             scheme = facts.scheme
             return Project(
                 project=self._settings.project,
@@ -84,10 +86,10 @@ class Site:
                 guidelines=scheme.guidelines,
                 reviews=reviews,
                 texts=texts,
-                labels=len(facts.book.labels),
+                labels=len(facts.state.labels),
                 indexing=behind and Progress(step="Indexing", done=behind[0], total=behind[1]),
                 exporting=self.downloads.progress,
-                trouble=self.keeper.trouble,
+                trouble=self.label_writer.trouble,
             )
 
     def submit(self, reviews: Sequence[Review]) -> list[str]:
@@ -99,11 +101,11 @@ class Site:
         values = (
             review.model_copy(update={"id": name}).encode() for review, name in zip(reviews, ids, strict=True)
         )
-        self.keeper.write([Outgoing(Topic.REVIEWS, next(self._partitions), value) for value in values])
+        self.label_writer.write([Outgoing(Topic.REVIEWS, next(self._partitions), value) for value in values])
         return ids
 
     def change_classes(self, change: ClassChange) -> None:
-        with self.keeper.facts() as facts:
+        with self.label_writer.facts() as facts:
             in_use = list(facts.history.classes)
 
         def changed(scheme: Scheme) -> Scheme:
@@ -117,4 +119,4 @@ class Site:
                 change.name, change.to, in_use
             )
 
-        self.keeper.change_scheme(changed)
+        self.label_writer.change_scheme(changed)

@@ -4,9 +4,9 @@ import random
 import threading
 from typing import TYPE_CHECKING
 
-from altext_services.current_model import MODEL, ModelCheckpoint
-from altext_services.index import Index, Text
 from altext_services.options import Settings
+from altext_services.project.current_model import MODEL, ModelCheckpoint
+from altext_services.project.index import Index, Text
 from altext_services.web.indexer import Indexer
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""What the queries and labels on a log add up to."""

@@ -1,0 +1,1 @@
+"""The learner on labelled rows, with simulated labelers and no bus."""

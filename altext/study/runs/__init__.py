@@ -1,0 +1,1 @@
+"""One run of a study, and the runner that does them all."""

@@ -1,0 +1,1 @@
+"""What any service can derive from a project's log."""

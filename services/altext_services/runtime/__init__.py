@@ -1,0 +1,1 @@
+"""How a service keeps going, and says so."""

@@ -1,0 +1,1 @@
+"""Dealing out queries, and saving labels."""

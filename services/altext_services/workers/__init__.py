@@ -1,0 +1,1 @@
+"""The services that run on a bus: producer, learner, oracle and pool job."""
