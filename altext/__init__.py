@@ -8,15 +8,15 @@ from altext.errors import AltextError
 if TYPE_CHECKING:
     from altext.api.estimator import TextClassifier
     from altext.api.learner import Learner
-    from altext.api.model import Model, Prediction
+    from altext.model.model import Model, Prediction
     from altext.sources import read_source
 
 __all__ = ["AltextError", "Learner", "Model", "Prediction", "TextClassifier", "read_source"]
 
 _MODULES = {
     "Learner": "altext.api.learner",
-    "Model": "altext.api.model",
-    "Prediction": "altext.api.model",
+    "Model": "altext.model.model",
+    "Prediction": "altext.model.model",
     "TextClassifier": "altext.api.estimator",
     "read_source": "altext.sources",
 }

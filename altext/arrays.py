@@ -12,8 +12,14 @@ TINY = 1e-9
 
 def unit_rows(rows: Floats) -> Floats:
     """Each row at length one; a zero row stays zero."""
-    unit: Floats = rows / (np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + TINY)
+    unit: Floats = rows / lengths_of(rows)
     return unit
+
+
+def lengths_of(rows: Floats) -> Floats:
+    """A column that is safe to divide by."""
+    lengths: Floats = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + TINY
+    return lengths
 
 
 def root_mean_square(values: Floats) -> float:
@@ -33,3 +39,8 @@ def softmax(logits: Floats) -> Floats:
     weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
     shares: Floats = weights / weights.sum(axis=-1, keepdims=True)
     return shares
+
+
+def sharpen(probabilities: Floats, power: float | Floats) -> Floats:
+    """Raise them to a power. That never changes which class leads."""
+    return softmax(power * np.log(probabilities + TINY))

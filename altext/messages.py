@@ -1,5 +1,7 @@
 """The JSON values on a project's topics. Unknown keys are ignored, so other programs may add their own."""
 
+from collections.abc import Iterable, Mapping
+from heapq import nlargest
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -8,11 +10,14 @@ from pydantic import (
     Field,
     JsonValue,
     StringConstraints,
+    TypeAdapter,
     ValidationError,
     field_validator,
     model_validator,
 )
 from pydantic_core import to_json
+
+from altext.errors import AltextError
 
 # Together these keep every record that altext derives from a review under Kafka's limit of 1 MiB.
 MAX_TEXT_CHARACTERS = 100_000
@@ -27,6 +32,7 @@ Id = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME_CHARACTE
 Name = Annotated[Id, StringConstraints(strip_whitespace=True)]
 Reason = Literal["warm-up", "strategy", "audit", "pool", "vote"]
 Combine = Literal["dawid-skene", "majority"]
+_TEXTS = TypeAdapter(list[Text])
 
 
 class Message(BaseModel):
@@ -69,6 +75,24 @@ def explain(error: ValidationError) -> str:
     return "; ".join(problems)
 
 
+def checked_texts(texts: Iterable[str]) -> list[str]:
+    """What a program hands over as a list of texts."""
+    # Going through a string gives its letters, and going through a data frame, its columns' names.
+    if isinstance(texts, str | bytes) or hasattr(texts, "columns"):
+        raise AltextError(f"Expected a list or one column of texts, not a {type(texts).__name__}.")
+    try:
+        return _TEXTS.validate_python(list(texts))
+    except ValidationError as error:
+        raise AltextError(f"Text number {explain(error)}.") from None
+
+
+def likeliest_three(probabilities: Mapping[str, float]) -> dict[str, float]:
+    """With many classes, all of a query's probabilities would take more room than its text."""
+    if len(probabilities) <= 3:
+        return dict(probabilities)
+    return {name: probabilities[name] for name in nlargest(3, probabilities, probabilities.__getitem__)}
+
+
 class Review(Message):
     """A text to classify. It never carries a label."""
 
@@ -109,6 +133,8 @@ class Query(Message):
     reason: Reason
     label: str | None
     probabilities: dict[str, float]
+    raw: dict[str, float] = Field(default_factory=dict)
+    """The model's three largest, before they were calibrated or adjusted to the stream's class shares."""
     priority: float = 0.0
     """Serve the highest first."""
     time: float = 0.0
@@ -129,7 +155,7 @@ class Query(Message):
 
 
 class Label(Message):
-    """An annotator's word on a text, which is named by its query's `id` or given in full."""
+    """An annotator's answer about a text, which is named by its query's `id` or given in full."""
 
     id: Id | None = None
     text: Text | None = None
@@ -152,6 +178,15 @@ class Truth(Message):
 
     id: Id
     label: Name
+
+
+class OwnLabel(Message):
+    """A record on `truth`. One with no `label` is there for exports alone, and the oracle passes over it."""
+
+    id: Id
+    label: Name | None
+    cells: dict[str, JsonValue] | None = None
+    """The label's column and cell as the file has them, unless that is just `label` again."""
 
 
 class Reject(Message):

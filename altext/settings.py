@@ -1,10 +1,12 @@
 """What a user can choose about the learner."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from altext.messages import MAX_VOTES, Combine
+from altext.errors import AltextError
+from altext.messages import MAX_VOTES, Combine, explain
 
 DEFAULT_MODEL = "intfloat/e5-small-v2"
 MAX_CLASSES = 200
@@ -53,3 +55,10 @@ class LearnerSettings(BaseModel):
     """A sentence for a class, read in place of its name."""
     seed: int = Field(default=0, ge=0, lt=2**32)
     """Seeds every random choice."""
+
+
+def checked_settings(settings: Mapping[str, Any]) -> LearnerSettings:
+    try:
+        return LearnerSettings(**settings)
+    except ValidationError as error:
+        raise AltextError(f"{explain(error)}.") from None

@@ -15,11 +15,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+from altext import TextClassifier
 from altext.settings import LearnerSettings
 from altext.simulation.replay import simulate
 from altext.sources import Row
-from altext.stream.learner import Decisions, StreamLearner
-from altext.stream.ledger import Ledger
+from altext.stream.learner import Decisions
+from altext.text.encoder import TextEncoder
 from benchmarks.ours import replay, text_model
 from benchmarks.runner import vectors
 from benchmarks.scores import score
@@ -60,11 +61,8 @@ def many_labels() -> None:
         accuracy = svm.fit(texts[:20_000], labels[:20_000]).score(texts[20_000:], labels[20_000:])
         print(f"linear SVM on TF-IDF, n-grams up to {pairs}: {accuracy:.3f}")
     for count in (1000, 5000, 20_000):
-        learner = StreamLearner(text_model(), LearnerSettings(close_read=0, budget=0, warm_up=0))
-        for start in range(0, count, 250):
-            learner.decide(texts[start : start + 250], [Ledger()] * 250)
-            learner.teach((row.text, row.label) for row in rows[start : start + 250])
-        predicted = learner.decide(texts[20_000:], [Ledger()] * 5000).labels
+        classifier = TextClassifier(close_read=0).fit(texts[:count], labels[:count])
+        predicted = classifier.predict(texts[20_000:])
         print(f"skim reader, {count:,} labels: {np.mean(labels[20_000:] == predicted):.3f}")
 
 
@@ -99,7 +97,7 @@ def long_stream() -> None:
             span_seen, span_started, longest = seen, now, 0.0
 
     rows = spliced_reviews(labelled_rows("imdb"), LONG_STREAM)
-    simulate(text_model(), LearnerSettings(close_read=0), rows, on_batch=note)
+    simulate(TextEncoder(text_model()), LearnerSettings(close_read=0), rows, on_batch=note)
 
 
 PARTS = {"names": names, "many-labels": many_labels, "long-stream": long_stream, "kafka": on_kafka}

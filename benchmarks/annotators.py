@@ -11,6 +11,7 @@ from altext.labels.state import ProjectState
 from altext.settings import DEFAULT_MODEL, LearnerSettings
 from altext.simulation.replay import simulate
 from altext.sources import Row
+from altext.text.encoder import TextEncoder
 from altext.text.identity import text_id
 from altext.text.model import TextModel, load_text_model
 from benchmarks.streams import labelled_rows
@@ -38,7 +39,9 @@ class Outcome(NamedTuple):
 
 def run(model: TextModel, rows: list[Row], settings: LearnerSettings, noise: tuple[float, float]) -> Outcome:
     state = ProjectState()
-    report = simulate(model, settings, rows, annotators=ANNOTATORS, label_noise=noise, state=state)
+    report = simulate(
+        TextEncoder(model), settings, rows, annotators=ANNOTATORS, label_noise=noise, state=state
+    )
     truths = {text_id(row.text): row.label for row in rows}
     team = simulated_annotators(ANNOTATORS, noise)
     return Outcome(
@@ -47,7 +50,7 @@ def run(model: TextModel, rows: list[Row], settings: LearnerSettings, noise: tup
         fmean(label == truths[key] for key, label in state.labels.items()),
         report.accuracy or 0,
         report.final_accuracy or 0,
-        fmean(abs(state.accuracy_of(each.name) - (1 - each.noise)) for each in team),
+        fmean(abs(state.timeline.tally.accuracy(each.name) - (1 - each.noise)) for each in team),
     )
 
 

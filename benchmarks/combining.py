@@ -35,7 +35,8 @@ def streamed(votes: Votes) -> dict[str, str | None]:
     state = ProjectState()
     for text, annotator, label in votes:
         state.add_label(Label(text=text, annotator=annotator, label=label))
-    return dict(state.take_changes())
+        labels = state.labels
+    return {state.text(key): label for key, label in labels.items()}
 
 
 OURS: dict[str, Callable[[Votes], dict[str, str | None]]] = {

@@ -6,20 +6,20 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 import numpy as np
 
 from altext.labels.state import ProjectState
-from altext.monitoring import drift
+from altext.monitoring.drift import DriftParameters
 from altext.settings import LearnerSettings
 from altext.simulation.replay import simulate
 from altext.simulation.scoring import Report
 from altext.simulation.team import SimulatedTeam
 from altext.sources import Row
-from altext.stream import auditing
 from altext.stream.learner import Decisions
+from altext.stream.parameters import AuditParameters, StreamParameters
 from altext.stream.strategies.library import STRATEGIES
+from altext.text.encoder import TextEncoder
 from benchmarks.ours import text_model
 from benchmarks.report import markdown
 from benchmarks.streams import BUILT_IN, Stream, streams_in
@@ -31,8 +31,14 @@ class Run(NamedTuple):
     right: list[bool]
 
 
-def run(stream: Stream, seed: int, labelers: dict[str, Any] | None = None, **chosen: Any) -> Run:
-    trial, state = stream.trial(seed), ProjectState()
+def run(
+    stream: Stream,
+    seed: int,
+    how: dict[str, Any] | None = None,
+    drift: DriftParameters | None = None,
+    **chosen: Any,
+) -> Run:
+    trial, state = stream.trial(seed), ProjectState(drift=drift)
     right: list[bool] = []
 
     def note(rows: Sequence[Row], decisions: Decisions) -> None:
@@ -41,7 +47,9 @@ def run(stream: Stream, seed: int, labelers: dict[str, Any] | None = None, **cho
     settings = LearnerSettings(budget=stream.budget, seed=seed, close_read=0, **chosen)
     rows = [Row("", text, label) for text, label in zip(trial.texts, trial.labels, strict=True)]
     return Run(
-        simulate(text_model(), settings, rows, on_batch=note, state=state, **labelers or {}), state, right
+        simulate(TextEncoder(text_model()), settings, rows, on_batch=note, state=state, **how or {}),
+        state,
+        right,
     )
 
 
@@ -72,11 +80,9 @@ def watching(streams: list[Stream], seeds: int) -> str:
     lines, costs = [], []
     for stream in streams:
         watched = [run(stream, seed) for seed in range(seeds)]
-        with (
-            patch.object(auditing, "AUDIT_SHARE", 0),
-            patch.multiple(drift, SUSPICION=math.inf, ALARM=math.inf),
-        ):
-            without = mean(run(stream, seed).report.accuracy or 0 for seed in range(seeds))
+        unwatched = {"parameters": StreamParameters(audits=AuditParameters(share=0))}
+        never = DriftParameters(suspicion=math.inf, alarm=math.inf)
+        without = mean(run(stream, seed, unwatched, never).report.accuracy or 0 for seed in range(seeds))
         costs.append(100 * (without - mean(each.report.accuracy or 0 for each in watched)))
         lines.append([stream.name, f"{costs[-1]:+.1f}", str(sum(each.state.drifts for each in watched))])
     return markdown(["stream", "points lost", "false alarms"], [*lines, ["mean", f"{mean(costs):+.1f}", ""]])

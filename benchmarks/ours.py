@@ -11,7 +11,9 @@ from altext.settings import DEFAULT_MODEL, LearnerSettings
 from altext.simulation.replay import simulate
 from altext.sources import Row
 from altext.stream.learner import Decisions
+from altext.stream.parameters import StreamParameters
 from altext.text.close import VectorCache
+from altext.text.encoder import TextEncoder
 from altext.text.model import TextModel, load_text_model
 from benchmarks.trial import WARM_UP, Outcome, Trial, save
 
@@ -39,7 +41,12 @@ def text_model() -> TextModel:
     return load_text_model(DEFAULT_MODEL)
 
 
-def replay(settings: LearnerSettings, trial: Trial, vectors: VectorCache | None = None) -> Outcome:
+def replay(
+    settings: LearnerSettings,
+    trial: Trial,
+    vectors: VectorCache | None = None,
+    parameters: StreamParameters | None = None,
+) -> Outcome:
     outcome = Outcome()
 
     def note(rows: Sequence[Row], decisions: Decisions) -> None:
@@ -49,7 +56,8 @@ def replay(settings: LearnerSettings, trial: Trial, vectors: VectorCache | None 
         outcome.queried += [row in asked for row in range(len(rows))]
 
     rows = [Row("", text, label) for text, label in zip(trial.texts, trial.answers, strict=True)]
-    report = simulate(text_model(), settings, rows, label_delay=trial.delay, on_batch=note, vectors=vectors)
+    encoder = TextEncoder(text_model(), vectors)
+    report = simulate(encoder, settings, rows, label_delay=trial.delay, on_batch=note, parameters=parameters)
     outcome.cpu_seconds = report.reviews / report.reviews_per_cpu_second
     return outcome
 

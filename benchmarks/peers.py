@@ -182,29 +182,24 @@ def sentence_transformers(trial: Trial, work: Path) -> Outcome:
 
 
 def textbook(trial: Trial, work: Path) -> Outcome:
-    """An RBF Parzen classifier on 5,000 TF-IDF terms, refitted for each review on the last 200."""
+    """An RBF Parzen classifier on 5,000 TF-IDF terms, fitted on the labels among the last 200 reviews."""
     from skactiveml.classifier import ParzenWindowClassifier
     from skactiveml.stream import StreamProbabilisticAL
     from sklearn.feature_extraction.text import TfidfVectorizer
+
+    from altext.simulation.textbook import TextbookLoop
 
     classes = trial.classes
     sampler, started = MarginSampler(trial), time.process_time()
     vectors = TfidfVectorizer(max_features=5000).fit_transform(trial.texts)
     model = ParzenWindowClassifier(classes=range(len(classes)), random_state=trial.seed)
     strategy = StreamProbabilisticAL(budget=trial.budget, random_state=trial.seed)
-    rows = deque([np.zeros(vectors.shape[1])], maxlen=200)
-    labels = deque([np.nan], maxlen=200)
-    answers = trial.answers
+    loop, answers = TextbookLoop(model, strategy, vectors, window=200), trial.answers
     for number in range(len(answers)):
-        row = vectors[number].toarray()
-        model.fit(np.array(rows), np.array(labels))
-        chances = dict(zip(classes, model.predict_proba(row)[0], strict=True))
-        picked, utilities = strategy.query(row, clf=model, return_utilities=True)
-        sampler.record(chances, len(picked) > 0)
-        strategy.update(row, picked, budget_manager_param_dict={"utilities": utilities})
-        if (due := number - trial.delay) >= 0:
-            rows.append(vectors[due].toarray()[0])
-            labels.append(classes.index(answers[due]) if sampler.outcome.queried[due] else np.nan)
+        fitted, row, wanted = loop.step(number)
+        sampler.record(dict(zip(classes, fitted.predict_proba(row)[0], strict=True)), wanted)
+        if (due := number - trial.delay) >= 0 and sampler.outcome.queried[due]:
+            loop.labels[due] = classes.index(answers[due])
     sampler.outcome.cpu_seconds = time.process_time() - started
     return sampler.outcome
 

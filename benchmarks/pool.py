@@ -15,16 +15,16 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from altext.labels.state import ProjectState
 from altext.messages import Label, Message, Review
+from altext.model.trainer import Trainer
 from altext.pool import STRATEGIES
-from altext.pool.remembering import RememberingModel
 from altext.pool.rounds import PoolRounds
 from altext.settings import LearnerSettings
 from altext.sources import Row
-from altext.stream.learner import StreamLearner
-from altext.stream.pacing import LARGEST_BATCH
+from altext.text.documents import LARGEST_BATCH
+from altext.text.encoder import TextEncoder
 from altext.text.model import TextModel
-from altext.text.skim import SkimReader
 from altext_services.bus import open_bus
 from altext_services.bus.contract import Outgoing, Topic, Transaction
 from altext_services.options import BusOptions
@@ -52,7 +52,7 @@ def mean_accuracy(model: TextModel, rows: Sequence[Row], strategy: str, seed: in
 
 
 def compare(sources: dict[str, str], strategies: Sequence[str], seeds: int) -> None:
-    model = RememberingModel.of(text_model())
+    model = text_model()
     print(f"| strategy | {' | '.join(sources)} | mean | gain over random |\n|{'---|' * (len(sources) + 3)}")
     chance = None
     for strategy in dict.fromkeys(["random", *strategies]):
@@ -106,10 +106,11 @@ def cost(*arguments: object) -> tuple[float, float, str]:
 
 def skimming_seconds(rows: Sequence[Row], reviews: int) -> tuple[float, float]:
     """On texts in memory, with no bus, fit or start-up: to find their features, and to predict them too."""
-    learner, texts = StreamLearner(text_model(), LearnerSettings(close_read=0)), spliced(rows)
-    learner.teach((row.text, row.label) for row in rows[:LABELS])
-    learner.recall(list(islice(texts, 5000)))
-    works = SkimReader(text_model()).read, learner.predictor().predict
+    encoder, state, texts = TextEncoder(text_model()), ProjectState(), spliced(rows)
+    state.add_answers([(row.text, row.label) for row in rows[:LABELS]])
+    trainer = Trainer(encoder, LearnerSettings(close_read=0))
+    trainer.resample(list(islice(texts, 5000)))
+    works = encoder.skim, trainer.model(state).probabilities
     seconds = [0.0, 0.0]
     for _ in range(reviews // LARGEST_BATCH):
         for number, work in enumerate(works):

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from altext.messages import Label, Query, Review
-from altext.stream.learner import HORIZON
+from altext.model.parameters import DEFAULTS
 from altext.text.cache import cache_folder
 from altext.text.identity import text_id
 from altext_services.bus import open_bus
@@ -24,7 +24,7 @@ from chaos.processes import ALTEXT, Service, wait_until
 from local_kafka.broker import free_port, loopback_settings, running_broker
 
 REVIEWS, LABELS = 1_000_000, 10_000
-RECENT = HORIZON + 4000
+RECENT = DEFAULTS.sample.size + 4000
 BACKLOGS = {"0": 100_000, "0.25": 4000}
 PREDICTED, CPU, MEMORY = "altext_reviews_total", "process_cpu_seconds_total", "process_resident_memory_bytes"
 

@@ -15,6 +15,7 @@ from benchmarks.trial import WARM_UP, Outcome, Trial, save
 ROOT = Path(__file__).parent.parent
 WORK = ROOT / ".bench"
 PEERS_PYTHON = ROOT / ".venv-peers/bin/python"
+LEARNING = ("annotators", "labels", "model", "monitoring", "simulation", "stream", "text")
 
 
 @cache
@@ -35,7 +36,10 @@ def outcome_of(name: str, trial: Trial, *, timed: bool = False) -> Outcome:
         if is_ours and not timed:
             save(ours.run(name, trial, vectors()), kept)
         else:
-            python, module = (sys.executable, "ours") if is_ours else (PEERS_PYTHON, "peers")
+            python, module = (
+                (sys.executable if is_ours or name == "textbook" else PEERS_PYTHON),
+                "ours" if is_ours else "peers",
+            )
             with TemporaryDirectory() as folder:
                 save(trial, file := Path(folder) / "trial.json")
                 subprocess.run([python, "-m", f"benchmarks.{module}", name, file, kept], check=True, cwd=ROOT)
@@ -46,10 +50,10 @@ def outcome_of(name: str, trial: Trial, *, timed: bool = False) -> Outcome:
 
 @cache
 def _code_digest(is_ours: bool) -> str:
-    patterns = ["benchmarks/peers.*", "altext/stream/pacing.py"]
+    patterns = ["benchmarks/peers.*", "altext/stream/pacing.py", "altext/simulation/textbook.py"]
     if is_ours:
-        patterns = ["benchmarks/ours.py", "altext/study/simulation.py", "altext/[a-z]*.py"]
-        patterns += [f"altext/{package}/**/*.py" for package in ("annotators", "stream", "text")]
+        patterns = ["benchmarks/ours.py", "altext/[a-z]*.py"]
+        patterns += [f"altext/{package}/**/*.py" for package in LEARNING]
     files = sorted(file for pattern in patterns for file in ROOT.glob(pattern))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 

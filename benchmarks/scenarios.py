@@ -90,8 +90,8 @@ def swapped(draw: Draw, seed: int) -> Trial:
     return trial_of(pairs[:HALF] + [(text, other[label]) for text, label in pairs[HALF:]], seed)
 
 
-def new_subject(draw: Draw, seed: int) -> Trial:
-    return trial_of(draw("imdb", HALF) + draw("apps", 3000), seed)
+def imdb_then(source: str) -> Callable[[Draw, int], Trial]:
+    return lambda draw, seed: trial_of(draw("imdb", HALF) + draw(source, 3000), seed)
 
 
 def new_class(draw: Draw, seed: int) -> Trial:
@@ -149,7 +149,8 @@ SCENARIOS = [
     Scenario("25k, answers 500 late", delayed(steady("imdb", None, 0.02)), ALONG_THE_STREAM),
     Scenario("labels swap meaning", swapped, (accuracy, recovery), textbook=True),
     Scenario("swap, answers 500 late", delayed(swapped), (accuracy, recovery)),
-    Scenario("imdb, then apps", new_subject, (accuracy, after_change), textbook=True),
+    Scenario("imdb, then apps", imdb_then("apps"), (accuracy, after_change), textbook=True),
+    Scenario("imdb, then german", imdb_then("german"), (accuracy, after_change)),
     Scenario("a new class in ag_news", new_class, (accuracy, new_class_recall), textbook=True),
     Scenario("imdb 6k", steady("imdb", HALF)),
     Scenario("sorted by label", sorted_by_label, textbook=True),

@@ -25,7 +25,7 @@ from urllib.parse import urlencode
 from altext.messages import Label, PredictionRecord, Query
 from altext.text.identity import text_id
 from altext_services.bus.contract import Outgoing, Topic
-from altext_services.project.index.database import index_folder
+from altext_services.project.index.index import index_folder
 from benchmarks.recovery import connected, kafka, reviews, write
 from benchmarks.streams import labelled_rows
 from chaos.processes import ALTEXT

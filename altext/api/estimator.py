@@ -9,11 +9,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
-from altext.api.inputs import checked_settings, checked_texts
-from altext.api.model import Model, shared_text_model
 from altext.errors import AltextError
-from altext.settings import DEFAULT_MODEL, MAX_CLASSES
-from altext.stream.learner import HORIZON, StreamLearner
+from altext.labels.state import ProjectState
+from altext.messages import checked_texts
+from altext.model.trainer import Trainer
+from altext.settings import DEFAULT_MODEL, MAX_CLASSES, checked_settings
+from altext.text.encoder import TextEncoder
+from altext.text.model import load_text_model
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -59,10 +61,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(str(error)) from None
         # The newest labels count most, and data sets are often sorted by class.
         random = np.random.default_rng(seed)
-        learner = StreamLearner(shared_text_model(self.model), settings)
-        learner.teach((texts[labelled[row]], str(numbers[row])) for row in random.permutation(len(labelled)))
-        learner.recall([texts[row] for row in random.permutation(len(texts))[:HORIZON]])
-        self.model_ = Model(learner.predictor().arrays(), self.model)
+        state, trainer = ProjectState(), Trainer(TextEncoder(load_text_model(self.model)), settings)
+        state.add_answers(
+            [(texts[labelled[row]], str(numbers[row])) for row in random.permutation(len(labelled))]
+        )
+        trainer.resample_at_random(texts, random)
+        self.model_ = trainer.model(state)
         self.classes_ = classes
         return self
 

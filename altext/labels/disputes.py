@@ -44,7 +44,7 @@ class Dispute(NamedTuple):
 
 def votes_at_first(state: ProjectState, votes: int) -> int:
     """How many a new query may ask for: one for each annotator at work at most. `disputes` adds the rest."""
-    return max(1, min(votes, len(state.presence.annotators)))
+    return max(1, min(votes, len(state.timeline.presence.annotators)))
 
 
 def disputes(
@@ -55,19 +55,19 @@ def disputes(
     The most doubtful come first. Each has had all the answers that it asked for, and there is somebody at
     work who has not yet given one.
     """
-    present, found = state.presence.annotators, []
+    present, found = state.timeline.presence.annotators, []
     if len(present) < 2:
         return []
     for request in requests:
-        words = state.words(request.id)
-        if not request.votes <= len(words) < max(votes, max_votes) or request.id not in state.labels:
+        annotations = state.annotations(request.id)
+        if not request.votes <= len(annotations) < max(votes, max_votes) or request.id not in state.labels:
             continue
         # A vote from before a drift and one from after it answer different questions.
-        if present <= words.keys() or state.era(request.id) < state.drifts:
+        if present <= annotations.keys() or state.timeline.concept(request.id) < state.drifts:
             continue
-        doubt = 1.0 if len(words) < votes else _doubt(state, request)
+        doubt = 1.0 if len(annotations) < votes else _doubt(state, request)
         if doubt > DOUBT:
-            found.append(Dispute(request, len(words) + 1, doubt))
+            found.append(Dispute(request, len(annotations) + 1, doubt))
     return sorted(found, key=lambda dispute: -dispute.doubt)
 
 
@@ -79,10 +79,10 @@ def _doubt(state: ProjectState, request: StandingQuery) -> float:
     rivals = {*votes.values(), predicted or label} - {label}
     if not rivals:
         return 0.0
-    support = dict.fromkeys([label, *rivals], 0.0)
+    support, tally = dict.fromkeys([label, *rivals], 0.0), state.timeline.tally
     for annotator, vote in votes.items():
-        most = MOST_ACCURACY if state.compared(annotator) >= COMPARED_TO_BE_TRUSTED else FIRST_ACCURACY
-        accuracy = min(max(state.accuracy_of(annotator), 0.5), most)
+        most = MOST_ACCURACY if tally.compared[annotator] >= COMPARED_TO_BE_TRUSTED else FIRST_ACCURACY
+        accuracy = min(max(tally.accuracy(annotator), 0.5), most)
         support[vote] += math.log(accuracy / (1 - accuracy))
     if predicted and request.confidence > 0:
         for name in support:

@@ -1,11 +1,11 @@
 """A query's life.
 
-    asked ──► pending ──an annotator's word──► answered ──every word retracted──► pending
-                 │                                ▲
-                 └──time──► expired ──late word───┘
+    asked ──► pending ──an annotation──► answered ──every annotation retracted──► pending
+                 │                          ▲
+                 └──time──► expired ──late annotation
                                └──a new query about the text──► pending
 
-    answered, with fewer words than `votes` ──► short of votes ──enough words, or time──► answered
+    answered, by fewer annotators than `votes` ──► short of votes ──enough of them, or time──► answered
 
 The first query about a text stands until it expires; others in that time change nothing. The exception has
 the reason `vote`: it raises the standing query's `votes` and renews its time.
@@ -16,11 +16,12 @@ Anybody can answer a pending query. One that is short of votes needs somebody el
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
-from heapq import nlargest
+from typing import Literal
 
-from altext.messages import Query, Reason
+from altext.messages import Query, Reason, likeliest_three
 
-KEPT_PROBABILITIES = 3
+Stage = Literal["pending", "short of votes", "answered", "expired"]
+ON_EXPIRY: dict[Stage, Stage] = {"pending": "expired", "short of votes": "answered"}
 
 
 @dataclass(slots=True)
@@ -41,6 +42,7 @@ class StandingQuery:
     logged: bool
     likeliest: dict[str, float]
     """The largest of its probabilities."""
+    raw: dict[str, float]
     votes: int = 1
     """How many annotators are to answer."""
     logged_votes: int = 1
@@ -48,15 +50,26 @@ class StandingQuery:
     spoken: Collection[str] = ()
     """The annotators who have answered or skipped the text."""
 
+    @property
+    def prediction(self) -> tuple[object, ...]:
+        """All that its label is judged against."""
+        return self.number, self.reason, self.label, self.confidence, self.drifts
+
 
 class Queries:
+    """Each of the collections is by text id, oldest first."""
+
     def __init__(self) -> None:
         self.count = 0
         self.standing: dict[str, StandingQuery] = {}
-        """By text id, oldest first."""
         self.pending: dict[str, StandingQuery] = {}
         self.short_of_votes: dict[str, StandingQuery] = {}
-        self.expired: set[str] = set()
+        self.expired: dict[str, StandingQuery] = {}
+        self._stages: dict[Stage, dict[str, StandingQuery]] = {
+            "pending": self.pending,
+            "short of votes": self.short_of_votes,
+            "expired": self.expired,
+        }
 
     def add(self, query: Query, *, logged: bool) -> bool:
         """Say whether the query stands. A learner's own yields to one that is on the log."""
@@ -80,12 +93,7 @@ class Queries:
                 votes, expires = earlier.votes, earlier.expires
         else:
             return False
-        likeliest = query.probabilities
-        if len(likeliest) > KEPT_PROBABILITIES:
-            likeliest = {
-                name: likeliest[name]
-                for name in nlargest(KEPT_PROBABILITIES, likeliest, likeliest.__getitem__)
-            }
+        likeliest = likeliest_three(query.probabilities)
         self.standing[query.id] = StandingQuery(
             *(number, query.id, query.review, query.reason, query.label),
             confidence=max(likeliest.values(), default=0.0),
@@ -95,6 +103,7 @@ class Queries:
             expires=expires,
             logged=logged,
             likeliest=likeliest,
+            raw=likeliest_three(query.raw) or likeliest,
             votes=votes,
             votes_at_first=query.votes,
             logged_votes=query.votes if logged else 1,
@@ -102,34 +111,35 @@ class Queries:
         return True
 
     def mark(self, text_id: str, *, spoken: Collection[str]) -> None:
-        self.expired.discard(text_id)
-        if request := self.standing.get(text_id):
-            request.spoken, words = spoken, len(spoken)
-            for queue, belongs in (self.pending, not words), (self.short_of_votes, 0 < words < request.votes):
-                if belongs:
-                    queue[text_id] = request
-                else:
-                    queue.pop(text_id, None)
+        if query := self.standing.get(text_id):
+            query.spoken = spoken
+            answered: Stage = "short of votes" if len(spoken) < query.votes else "answered"
+            self._move(query, answered if spoken else "pending")
 
     def expire(self, now: float) -> None:
-        for request in [request for request in self.pending.values() if request.expires <= now]:
-            del self.pending[request.id]
-            self.expired.add(request.id)
-        for request in [request for request in self.short_of_votes.values() if request.expires <= now]:
-            del self.short_of_votes[request.id]
+        for stage, following in ON_EXPIRY.items():
+            for query in [each for each in self._stages[stage].values() if each.expires <= now]:
+                self._move(query, following)
 
     def drop_unlogged(self) -> None:
         """For a learner whose commit failed: nobody will ever see these."""
-        for request in [request for request in self.pending.values() if not request.logged]:
-            del self.pending[request.id], self.standing[request.id]
-        for request in [each for each in self.short_of_votes.values() if each.votes > each.logged_votes]:
-            request.votes = request.logged_votes
-            del self.short_of_votes[request.id]
+        for query in [each for each in self.pending.values() if not each.logged]:
+            del self.pending[query.id], self.standing[query.id]
+        for query in [each for each in self.short_of_votes.values() if each.votes > each.logged_votes]:
+            query.votes = query.logged_votes
+            self._move(query, "answered")
 
     def open(self) -> list[StandingQuery]:
-        """The queries that want a word from somebody."""
+        """The queries that want an answer from somebody."""
         return [*self.short_of_votes.values(), *self.pending.values()]
 
     def by_usefulness(self) -> list[StandingQuery]:
         """The open queries in the order to serve them."""
-        return sorted(self.open(), key=lambda request: (-request.priority, request.number))
+        return sorted(self.open(), key=lambda query: (-query.priority, query.number))
+
+    def _move(self, query: StandingQuery, to: Stage) -> None:
+        for stage, queries in self._stages.items():
+            if stage == to:
+                queries[query.id] = query
+            else:
+                queries.pop(query.id, None)

@@ -5,7 +5,7 @@ somebody looks. So all readers of a log reach the same labels.
 """
 
 from collections import Counter, OrderedDict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from altext.annotators.majority import FIRST_ACCURACY, leaders
@@ -49,17 +49,19 @@ class Crowd(NamedTuple):
     """Krippendorff's alpha: the agreement beyond chance."""
 
 
+def votes_among(annotations: Mapping[str, str | None]) -> dict[str, str]:
+    """Each annotator's label, without the skips."""
+    return {name: label for name, label in annotations.items() if label is not None}
+
+
 class Tally:
-    def __init__(self) -> None:
-        self.method: Combine = "dawid-skene"
-        self.words: dict[str, dict[str, str | None]] = {}
-        """For each text, each annotator's label (None for a skip), oldest first."""
-        self.contested: dict[str, str] = {}
-        """The texts whose votes differ, with Dawid-Skene's label."""
+    def __init__(self, method: Combine) -> None:
+        self._method = method
         self._shared: OrderedDict[str, dict[str, str]] = OrderedDict()
         self._shared_texts = self._fitted_votes = 0
         self._answers: Counter[str] = Counter()
         self.compared: Counter[str] = Counter()
+        """How many of each annotator's texts somebody else has labelled too."""
         self._agreed: Counter[str] = Counter()
         self._agreement = Agreement()
         self._fit: Fit | None = None
@@ -67,43 +69,26 @@ class Tally:
         self._until_fit = 0.0
         self._crowd: Crowd | None = None
 
-    def note(self, key: str, annotator: str, label: str | None, *, retract: bool) -> Iterable[str]:
-        """Take an annotator's latest word. Returns the other texts whose label may have changed."""
-        words = self.words.setdefault(key, {})
-        is_alone = len(words) == (annotator in words)
-        before = {} if is_alone else self.votes(key)
-        self._answers[annotator] += (label is not None) - (words.pop(annotator, None) is not None)
+    def add(self, key: str, annotations: dict[str, str | None]) -> dict[str, str]:
+        """The last of a text's annotations is a new vote. Returns the labels that it may have changed."""
+        self._answers[next(reversed(annotations))] += 1
         self._crowd = None
-        if not retract:
-            words[annotator] = label
-        if is_alone:
-            return ()
-        votes = self.votes(key)
-        if len(before) < 2 and len(votes) < 2:
-            return ()
-        self._count(before, -1)
+        if len(annotations) < 2 or len(votes := votes_among(annotations)) < 2:
+            return {}
+        self._count(dict(list(votes.items())[:-1]), -1)
         self._count(votes, 1)
-        self._fitted_votes -= len(self._shared.pop(key, ()))
-        self.contested.pop(key, None)
-        if len(votes) > 1:
-            self._shared[key] = votes
-            self._fitted_votes += len(votes)
-            while self._fitted_votes > min(FITTED_VOTES, FITTED_CELLS / self._agreement.classes):
-                self._fitted_votes -= len(self._shared.popitem(last=False)[1])
-            if len(set(votes.values())) > 1:
-                self.contested[key] = self._weigh(votes)
+        self._fitted_votes += len(votes) - len(self._shared.pop(key, ()))
+        self._shared[key] = votes
+        while self._fitted_votes > min(FITTED_VOTES, FITTED_CELLS / self._agreement.classes):
+            self._fitted_votes -= len(self._shared.popitem(last=False)[1])
         self._until_fit -= 1
-        return self._refit() if self._until_fit <= 0 else ()
-
-    def votes(self, key: str) -> dict[str, str]:
-        return {name: label for name, label in self.words.get(key, {}).items() if label is not None}
-
-    def label(self, key: str) -> str | None:
-        if key not in self.contested:
-            return next(filter(None, self.words.get(key, {}).values()), None)
-        return self.contested[key] if self.method == "dawid-skene" else leaders(self.votes(key))[0]
+        if self._until_fit > 0:
+            return {key: self._weigh(votes)}
+        self._refit()
+        return {text: self._weigh(each) for text, each in self._shared.items() if len(set(each.values())) > 1}
 
     def accuracy(self, annotator: str) -> float:
+        """The estimate, or a first guess if there is none."""
         return self._fit.accuracy.get(annotator, FIRST_ACCURACY) if self._fit else FIRST_ACCURACY
 
     def crowd(self) -> Crowd:
@@ -112,7 +97,6 @@ class Tally:
             annotators = [
                 Annotator(name, answers, self.compared[name], accuracy.get(name))
                 for name, answers in self._answers.most_common()
-                if answers
             ]
             agreement = self._agreement
             self._crowd = Crowd(
@@ -135,18 +119,11 @@ class Tally:
         weighed = self._fit.label(votes) if self._fit and self._may_weigh and is_known else None
         return weighed or leaders(votes)[0]
 
-    def _refit(self) -> list[str]:
+    def _refit(self) -> None:
         # Imported here, since SciPy would slow the start of every command in a project with one annotator.
         from altext.annotators.dawid_skene import fit
 
-        texts = list(self._shared.values())
-        self._fit = fit(texts) if texts else None
+        self._fit = fit(list(self._shared.values()))
         self._until_fit = GROWTH * self._fitted_votes
         known = sum(count >= AGREEMENTS_TO_BE_KNOWN for count in self._agreed.values())
-        self._may_weigh = known >= ANNOTATORS_TO_WEIGH
-        changed = []
-        for key, votes in self._shared.items():
-            if key in self.contested and (label := self._weigh(votes)) != self.contested[key]:
-                self.contested[key] = label
-                changed.append(key)
-        return changed
+        self._may_weigh = known >= ANNOTATORS_TO_WEIGH and self._method == "dawid-skene"

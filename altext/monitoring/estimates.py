@@ -3,11 +3,22 @@
 Only audits count: the strategy's queries are the hardest reviews, and would give far too low a figure.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import islice, takewhile
 from typing import NamedTuple
 
-AUDITS = 100
+LATEST_AUDITS = 100
 NORMAL_QUANTILE = 1.96
+
+
+class Audit(NamedTuple):
+    number: int
+    """Its query's."""
+    concept: int
+    """How many drifts had begun by then."""
+    right: bool
+    weight: float
+    """How many reviews it stands for."""
 
 
 class Estimate(NamedTuple):
@@ -17,14 +28,15 @@ class Estimate(NamedTuple):
     audits: int
 
 
-def estimate_accuracy(audits: Sequence[tuple[bool, float]]) -> Estimate | None:
-    """Wilson's 95% interval, from whether each audit was right and how many reviews it stands for."""
+def estimate_accuracy(newest_first: Iterable[Audit], concept: int) -> Estimate | None:
+    """Wilson's 95% interval from the latest audits, back to the start of `concept` at most."""
+    audits = list(takewhile(lambda audit: audit.concept == concept, islice(newest_first, LATEST_AUDITS)))
     if not audits:
         return None
-    total = sum(weight for _, weight in audits)
-    accuracy = sum(weight for right, weight in audits if right) / total
+    total = sum(audit.weight for audit in audits)
+    accuracy = sum(audit.weight for audit in audits if audit.right) / total
     # Uneven weights are worth fewer audits: Kish's effective sample size.
-    size = total**2 / sum(weight**2 for _, weight in audits)
+    size = total**2 / sum(audit.weight**2 for audit in audits)
     pull = NORMAL_QUANTILE**2 / size
     centre = (accuracy + pull / 2) / (1 + pull)
     reach = (pull * accuracy * (1 - accuracy) + pull**2 / 4) ** 0.5 / (1 + pull)

@@ -1,4 +1,4 @@
-"""The stopping rules as a job applies them: to a label book, and to our model's view of a pool."""
+"""The stopping rules as a job applies them: to a project's state, and to our model's view of a pool."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -7,9 +7,9 @@ import numpy as np
 
 from altext.errors import AltextError
 from altext.labels.state import ProjectState
+from altext.model.model import Model
 from altext.pool.shortlist import Candidate, Shortlist, in_parts
 from altext.pool.stopping import LabelsSpent, StoppingRule, make_stopping_rule
-from altext.stream.predictor import Predictor
 
 STOP_SET = 1000
 
@@ -30,10 +30,10 @@ class Ending:
 
     def room(self, state: ProjectState) -> float:
         """How many more answers may be requested. Those that are awaited count as spent."""
-        awaited = sum(request.votes - len(state.words(request.id)) for request in state.queries.open())
+        awaited = sum(request.votes - len(state.annotations(request.id)) for request in state.queries.open())
         return max(0, self._most_labels - _votes_given(state) - awaited)
 
-    def reached(self, predictor: Predictor, state: ProjectState, reviews: Iterable[Candidate]) -> str | None:
+    def reached(self, model: Model, state: ProjectState, reviews: Iterable[Candidate]) -> str | None:
         """Call it once a round. It names the first rule that says to stop."""
         if not self.judges_model:
             return None
@@ -45,8 +45,8 @@ class Ending:
         # A model that has only class names to go by may be sure of itself, but has learned nothing.
         if not state.labels:
             return None
-        # Each round's learner numbers the classes as it meets them, which a corrected label can change.
-        probabilities = predictor.predict(self._stop_set).probabilities[:, np.argsort(predictor.classes)]
+        # Each round's model numbers the classes as it meets them, which a corrected label can change.
+        probabilities = model.probabilities(self._stop_set)[:, np.argsort(model.classes)]
         labels = _votes_given(state)
         return next(iter([name for name, rule in self._rules if rule.stops(probabilities, labels)]), None)
 

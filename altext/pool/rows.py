@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.utils.extmath import randomized_svd
 
 from altext.arrays import Floats, Ints, Mask, softmax
@@ -82,6 +83,14 @@ def dense_points(features: Matrix) -> Floats:
 def readable_by(classifier: Any, rows: Matrix) -> Matrix:
     """scikit-activeml's classifiers refuse sparse rows."""
     return rows.toarray() if sparse.issparse(rows) and hasattr(classifier, "missing_label") else rows
+
+
+def clone_for(classifier: Any, labels: int) -> Any:
+    """An unfitted copy. It looks at no more neighbours than there are labels."""
+    copy = clone(classifier, safe=False)
+    if (getattr(copy, "n_neighbors", None) or 0) > labels:
+        copy.n_neighbors = labels
+    return copy
 
 
 def probabilities_of(classifier: Any, rows: Matrix, classes: int) -> Floats:

@@ -1,30 +1,26 @@
-"""Pick reviews from a pool of any size, with the one learner's model.
+"""Pick reviews from a pool of any size, with the project's model.
 
 The skim reader scores every review and keeps a shortlist, from which a strategy picks. The transformer has
 no part in it: reading a shortlist closely costs more than skimming the pool, and picks no better.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
-from typing import Any, Literal
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from altext.arrays import Floats, unit_rows
+from altext.arrays import unit_rows
 from altext.labels.state import ProjectState
-from altext.messages import Query
+from altext.messages import Query, Reason, likeliest_three
+from altext.model.model import Model, by_class, likeliest
 from altext.pool.first_batches import first_batch
-from altext.pool.remembering import RememberingModel
 from altext.pool.rows import UNLABELLED, Pool
 from altext.pool.scores import ScoreColumns
 from altext.pool.shortlist import Candidate, Offer, Shortlist, Shortlisted, in_parts
 from altext.pool.strategies import make_strategy
 from altext.speed import on_one_thread
-from altext.stream.calibration import sharpen
-from altext.stream.classifier import Classifier
-from altext.stream.predictor import Predictor, by_class, likeliest
-from altext.text.model import TextModel
-from altext.text.skim import SkimReader
+from altext.text.identity import text_id
 
 SHORTLIST = 2000
 # A strategy sees this many of the labelled reviews and as many of the pending, the latest.
@@ -33,17 +29,28 @@ MOST_TAKEN = 3000
 PRIORITY = 0.9999
 
 
-def is_new(state: ProjectState, key: str) -> bool:
-    """Whether nobody has been asked about a text, or has labelled it unasked."""
-    return key not in state.queries.standing and state.may_ask(key)
+class Taken(NamedTuple):
+    """What a selector needs of a project's state. It may be used while other threads add to that."""
+
+    reviews: list[tuple[str, str | None]]
+    """The latest labelled texts with their labels, and the pending ones with None."""
+    is_new: Callable[[str], bool]
+    counts: tuple[int, int]
+    """Of queries and of labels."""
+    drifts: int
+
+    @classmethod
+    def of(cls, state: ProjectState) -> "Taken":
+        keys = [*islice(reversed(list(state.labels)), MOST_TAKEN), *list(state.pending)[-MOST_TAKEN:]]
+        reviews = [(state.text(key), state.labels.get(key)) for key in keys]
+        return cls(reviews, state.is_new, (state.queries.count, len(state.labels)), state.drifts)
 
 
 class Selector:
-    """Keep one for all rounds: it remembers the pool's tokens, and a strategy may have a state."""
+    """Keep one for all rounds, since a strategy may have a state."""
 
     def __init__(
         self,
-        model: TextModel,
         strategy: str = "default",
         strategy_settings: Mapping[str, Any] | None = None,
         *,
@@ -51,41 +58,31 @@ class Selector:
         seed: int = 0,
     ) -> None:
         """`first` is how it picks while there is no label and no pending query."""
-        self.model = RememberingModel.of(model)
         self.strategy = make_strategy(strategy, seed, strategy_settings)
         self._first = "random" if strategy.lower() == "random" else first
         self._seed = seed
-        self._reader = SkimReader(self.model)
 
     def pick(
-        self,
-        predictor: Predictor,
-        state: ProjectState,
-        reviews: Iterable[Candidate],
-        size: int,
-        now: float = 0.0,
+        self, model: Model, taken: Taken, reviews: Iterable[Candidate], size: int, now: float = 0.0
     ) -> list[Query]:
-        """Queries about up to `size` reviews that are new to the book, the most useful first.
-
-        They are not written in the book: that is for whoever stores them.
-        """
-        return self.choose(predictor, state, self.shortlist(predictor, state, reviews, size), size, now)
+        """Queries about up to `size` new reviews, the most useful first. Storing them is the caller's job."""
+        return self.choose(model, taken, self.shortlist(model, taken, reviews, size), size, now)
 
     @on_one_thread
     def shortlist(
-        self, predictor: Predictor, state: ProjectState, reviews: Iterable[Candidate], size: int
+        self, model: Model, taken: Taken, reviews: Iterable[Candidate], size: int
     ) -> list[Shortlisted]:
         """The long part of `pick`: one pass over the pool."""
-        classifier, strategy, rng = predictor.frozen.classifier, self.strategy, self._rng(state)
-        if _is_untouched(state) or strategy.screen(np.full((1, 2), 0.5)) is None:
-            classifier = None
+        skim, strategy, rng = model.classifier.skim, self.strategy, self._rng(taken)
+        if not taken.reviews or strategy.screen(np.full((1, 2), 0.5)) is None:
+            skim = None
         room, distinct = max(SHORTLIST, 2 * size), strategy.avoids_near_duplicates
-        best, sample = (Shortlist(room, partial(is_new, state), distinct=distinct) for _ in range(2))
+        best, sample = (Shortlist(room, taken.is_new, distinct=distinct) for _ in range(2))
         for part in in_parts(reviews):
             scores = None
-            if classifier:
-                batch, _ = self._reader.read([review.text for review in part])
-                scores = strategy.screen(classifier.parzen.probabilities(classifier.skim(batch)[1]))
+            if skim:
+                batch = model.encoder.skim([review.text for review in part])
+                scores = strategy.screen(skim.parzen.probabilities(skim.projection.scores(batch)))
             if scores is not None:
                 best.offer(part, scores)
             if scores is None or strategy.needs_sample:
@@ -94,82 +91,62 @@ class Selector:
 
     @on_one_thread
     def choose(
-        self,
-        predictor: Predictor,
-        state: ProjectState,
-        shortlist: Sequence[Shortlisted],
-        size: int,
-        now: float,
+        self, model: Model, taken: Taken, shortlist: Sequence[Shortlisted], size: int, now: float
     ) -> list[Query]:
-        """The short part of `pick`. The book may have grown since the shortlist was made."""
-        entries, frozen = [entry for entry in shortlist if is_new(state, entry.key)], predictor.frozen
+        """The short part of `pick`. More may have been taken since the shortlist was made."""
+        entries = [entry for entry in shortlist if taken.is_new(entry.key)]
         if (size := min(size, len(entries))) <= 0:
             return []
-        pool = self._pool(entries, state, frozen.classes, frozen.classifier)
-        if _is_untouched(state):
-            picks = first_batch(self._first, pool.features, size, self._rng(state))
-        else:
+        pool = _pool(entries, taken, model)
+        if taken.reviews:
             picks = self.strategy.pick(pool, size)
-        probabilities = np.tile(frozen.shares, (len(picks), 1))
-        if frozen.classifier:
-            probabilities = sharpen(pool.probabilities(pool.features[picks]), frozen.power)
-        return _queries([entries[row] for row in picks.tolist()], frozen.classes, probabilities, state, now)
+        else:
+            picks = first_batch(self._first, pool.features, size, self._rng(taken))
+        # They never expire, since they hold no place in the stream's queue and are never asked again.
+        queries = predicted_queries(
+            model.skimming(), [entries[row] for row in picks.tolist()], "pool", taken.drifts
+        )
+        return [query.model_copy(update={"priority": PRIORITY, "time": now}) for query in queries]
 
-    def _pool(
-        self,
-        entries: Sequence[Shortlisted],
-        state: ProjectState,
-        classes: Sequence[str],
-        classifier: Classifier | None,
-    ) -> Pool:
-        """The entries' rows come first, and then those of the reviews that are taken."""
-        taken = [*list(state.labels)[-MOST_TAKEN:], *list(state.pending)[-MOST_TAKEN:]]
-        meanings, scores = [], []
-        for part in in_parts([*entries, *(Offer(key, state.text(key)) for key in taken)]):
-            batch, _ = self._reader.read([review.text for review in part])
-            meanings.append(batch.meanings)
-            if classifier:
-                scores.append(classifier.skim(batch)[1])
-        features, columns = np.vstack(meanings), None
-        features = unit_rows(features - features.mean(axis=0))
-        if classifier:
-            columns = ScoreColumns(classifier.parzen)
-            features = columns.joined(np.vstack(scores), features)
-        numbers: dict[str | None, int] = {name: number for number, name in enumerate(classes)}
-        labels = [UNLABELLED] * len(entries) + [
-            numbers.get(state.labels.get(key), UNLABELLED) for key in taken
-        ]
-        return Pool(features, labels, len(classes), columns, pending=np.arange(len(labels)) >= len(entries))
-
-    def _rng(self, state: ProjectState) -> np.random.Generator:
+    def _rng(self, taken: Taken) -> np.random.Generator:
         """Jobs that follow one another must not draw the same numbers for the same reviews."""
-        return np.random.default_rng([self._seed, state.queries.count, len(state.labels)])
+        return np.random.default_rng([self._seed, *taken.counts])
 
 
-def _is_untouched(state: ProjectState) -> bool:
-    return not (state.labels or state.pending)
-
-
-def _queries(
-    entries: Sequence[Shortlisted],
-    classes: Sequence[str],
-    probabilities: Floats,
-    state: ProjectState,
-    now: float,
-) -> list[Query]:
-    """They never expire, since they hold no place in the stream's queue and are never asked again."""
-    labels, rounded = likeliest(classes, probabilities), by_class(classes, probabilities)
+def predicted_queries(model: Model, reviews: Sequence[Candidate], reason: Reason, drifts: int) -> list[Query]:
+    classes, raw = model.classes, model.raw_probabilities([each.text for each in reviews])
+    calibrated = model.classifier.calibration.apply(raw)
+    rows = zip(
+        reviews, likeliest(classes, raw), by_class(classes, calibrated), by_class(classes, raw), strict=True
+    )
     return [
         Query.model_construct(
-            id=entry.key,
-            review=entry.review,
-            text=entry.text,
-            reason="pool",
+            id=text_id(each.text),
+            review=each.review,
+            text=each.text,
+            reason=reason,
             label=label,
-            probabilities=odds,
-            priority=PRIORITY,
-            time=now,
-            drifts=state.drifts,
+            probabilities=probabilities,
+            raw=likeliest_three(before),
+            drifts=drifts,
         )
-        for entry, label, odds in zip(entries, labels, rounded, strict=True)
+        for each, label, probabilities, before in rows
     ]
+
+
+def _pool(entries: Sequence[Shortlisted], taken: Taken, model: Model) -> Pool:
+    """The entries' rows come first, and then those of the reviews that are taken."""
+    skim, embeddings, scores = model.classifier.skim, [], []
+    for part in in_parts([*entries, *(Offer("", text) for text, _ in taken.reviews)]):
+        batch = model.encoder.skim([review.text for review in part])
+        embeddings.append(batch.embeddings)
+        if skim:
+            scores.append(skim.projection.scores(batch))
+    features, columns = np.vstack(embeddings), None
+    features = unit_rows(features - features.mean(axis=0))
+    if skim:
+        columns = ScoreColumns(skim.parzen)
+        features = columns.joined(np.vstack(scores), features)
+    numbers: dict[str | None, int] = {name: number for number, name in enumerate(model.classes)}
+    labels = [UNLABELLED] * len(entries) + [numbers.get(label, UNLABELLED) for _, label in taken.reviews]
+    return Pool(features, labels, len(model.classes), columns, pending=np.arange(len(labels)) >= len(entries))

@@ -7,7 +7,7 @@ import numpy as np
 
 from altext.arrays import Floats
 from altext.pool.duplicates import WIDTH, sketches, without_near_duplicates
-from altext.stream.pacing import LARGEST_BATCH
+from altext.text.documents import LARGEST_BATCH
 from altext.text.identity import text_id
 from altext.text.tokens import clean
 

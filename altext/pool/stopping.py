@@ -13,7 +13,9 @@ from scipy.special import entr
 
 from altext.arrays import Floats, Ints
 from altext.errors import AltextError
-from altext.stream.stability import ROUNDS, STABLE_KAPPA, kappa
+from altext.monitoring.stability import StabilityParameters, kappa
+
+ROUNDS, STABLE_KAPPA = StabilityParameters().rounds, StabilityParameters().kappa
 
 
 class StoppingRule(ABC):
@@ -65,7 +67,7 @@ class StablePredictions(_BetweenRounds):
     """Cohen's kappa between rounds reaches the threshold (Bloodgood and Vijay-Shanker 2009)."""
 
     def _compare(self, before: Ints, now: Ints) -> float:
-        return kappa(before, now, int(max(before.max(), now.max())) + 1)
+        return kappa(before.tolist(), now.tolist())
 
     def _is_enough(self, figure: float) -> bool:
         return figure >= self.threshold - 1e-6

@@ -1,8 +1,8 @@
 """The columns of exported labels and predictions."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from altext.messages import MAX_NAME_CHARACTERS
 from altext.sources import Row, Source
@@ -10,9 +10,6 @@ from altext.sources.formulas import EXPORT_MARK
 from altext.sources.seeds import BY_MODEL, BY_PERSON
 from altext.sources.table import Cells
 from altext.text.identity import text_id
-
-if TYPE_CHECKING:
-    from altext.api.model import Model
 
 LABEL_COLUMNS = ("id", "text", "label", EXPORT_MARK)
 PREDICTION_COLUMNS = (*LABEL_COLUMNS, "confidence")
@@ -26,6 +23,17 @@ class ExportEntry(NamedTuple):
     text: str
     own: Cells
     """The user's other cells. Their id, if they have one, takes the place of the review's."""
+
+
+class Predicted(Protocol):
+    @property
+    def label(self) -> str | None: ...
+
+    @property
+    def confidence(self) -> float | None: ...
+
+
+Predict = Callable[[Iterable[str]], Sequence[Predicted]]
 
 
 def by_person(label: str) -> Cells:
@@ -66,13 +74,13 @@ def result_row(entry: ExportEntry, verdict: Cells) -> Cells:
 
 
 def predicted_rows(
-    entries: Iterable[ExportEntry], model: "Model", labels: Mapping[str, str]
+    entries: Iterable[ExportEntry], predict: Predict, labels: Mapping[str, str]
 ) -> Iterator[Cells]:
     """`labels` are people's, by text id, and they win."""
     remaining = iter(entries)
     while batch := list(islice(remaining, BATCH)):
         # Labelled texts are predicted too: in other batches than `predict` makes, a last digit could differ.
-        for entry, made in zip(batch, model.predict(entry.text for entry in batch), strict=True):
+        for entry, made in zip(batch, predict(entry.text for entry in batch), strict=True):
             label = labels.get(text_id(entry.text)) if labels else None
             yield result_row(entry, by_person(label) if label else by_model(made.label, made.confidence))
 

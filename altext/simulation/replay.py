@@ -15,8 +15,8 @@ from altext.simulation.scoring import Report, Scoreboard
 from altext.simulation.team import DAY, SimulatedTeam
 from altext.stream.learner import Decisions, StreamLearner
 from altext.stream.ledger import Ledger
-from altext.text.close import VectorCache
-from altext.text.model import TextModel
+from altext.stream.parameters import StreamParameters
+from altext.text.encoder import Encoder
 
 
 class LabelledText(Protocol):
@@ -31,7 +31,7 @@ Row = TypeVar("Row", bound=LabelledText)
 
 
 def simulate(
-    model: TextModel,
+    encoder: Encoder,
     settings: LearnerSettings,
     rows: Iterable[Row],
     *,
@@ -41,8 +41,8 @@ def simulate(
     team: SimulatedTeam | None = None,
     reviews_per_day: float = math.inf,
     on_batch: Callable[[Sequence[Row], Decisions], None] | None = None,
-    vectors: VectorCache | None = None,
     state: ProjectState | None = None,
+    parameters: StreamParameters | None = None,
 ) -> Report:
     """Predict each row, and answer each query `label_delay` reviews after the `team` takes it up.
 
@@ -50,7 +50,7 @@ def simulate(
     `reviews_per_day` sets the clock by which the team works and queries expire.
     With `label_noise`, `rows` is read twice: a wrong answer needs to know the other classes.
     """
-    learner, ledger = StreamLearner(model, settings, vectors, state), Ledger.opening(settings.warm_up)
+    learner, ledger = StreamLearner(encoder, settings, state, parameters), Ledger.opening(settings.warm_up)
     team, people = (
         team or SimulatedTeam(),
         simulated_annotators(annotators, label_noise, label_delay, settings.seed),
@@ -75,17 +75,17 @@ def simulate(
         for key, review, annotator in team.take(learner.state.queries, learner.reviews_seen * tick, people):
             truth = truths.get(key)
             label = truth and annotator.answer(key, truth, classes)
-            word = Label.model_construct(id=key, annotator=annotator.name, label=label, skip=label is None)
-            on_their_way.append((max(first, int(review)) + annotator.delay, word))
-        arrived = [word for due, word in on_their_way if due < learner.reviews_seen]
-        on_their_way = [(due, word) for due, word in on_their_way if due >= learner.reviews_seen]
-        for word in arrived:
+            answer = Label.model_construct(id=key, annotator=annotator.name, label=label, skip=label is None)
+            on_their_way.append((max(first, int(review)) + annotator.delay, answer))
+        arrived = [answer for due, answer in on_their_way if due < learner.reviews_seen]
+        on_their_way = [(due, answer) for due, answer in on_their_way if due >= learner.reviews_seen]
+        for answer in arrived:
             try:
-                learner.state.add_label(word)
+                learner.state.add_label(answer)
             except BadRecord as error:
                 raise AltextError(f"The label {error}.") from None
-            if not word.skip:
-                labelled.add(word.id)
+            if not answer.skip:
+                labelled.add(answer.id)
                 votes += 1
         if on_batch:
             on_batch(batch, decisions)

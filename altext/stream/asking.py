@@ -9,16 +9,11 @@ from altext.labels.state import ProjectState
 from altext.messages import Reason
 from altext.settings import LearnerSettings
 from altext.stream.auditing import AuditSchedule
-from altext.stream.backlog import queue_pace
 from altext.stream.ledger import Ledger
+from altext.stream.parameters import StreamParameters
 from altext.stream.strategies import Candidates, eagerness, strategy_for
 from altext.stream.voting import Voting
 from altext.text.identity import text_id
-
-# This share of the credit is saved for the next drift, up to a limit, once the last one is some labels past.
-SAVED_SHARE = 0.05
-MOST_SAVED = 30
-RECOVERY_LABELS = 50
 
 
 class Choice(NamedTuple):
@@ -30,17 +25,25 @@ class Choice(NamedTuple):
 
 
 class Asker:
-    def __init__(self, settings: LearnerSettings, state: ProjectState, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        settings: LearnerSettings,
+        state: ProjectState,
+        parameters: StreamParameters,
+        rng: np.random.Generator,
+    ) -> None:
         self._settings = settings
         self._state = state
         self._strategy = strategy_for(settings)
         self.voting = Voting(settings, state)
-        self._audits = AuditSchedule(settings, state, rng)
-        self._last_change = 0
+        self._audits = AuditSchedule(settings, state, parameters.audits, rng)
+        self._parameters = parameters.asking
 
-    def spend_savings(self) -> None:
-        """As after a drift."""
-        self._last_change = self._state.queries.count
+    @property
+    def longest_batch(self) -> int:
+        """In a longer one, the batch's own queries would slow the strategy."""
+        settings = self._settings
+        return max(1, int(self._parameters.slowing * settings.max_pending / max(settings.budget, 1e-6)))
 
     def choose(
         self, texts: Sequence[str], ledgers: Sequence[Ledger], candidates: Candidates, *, audits_only: bool
@@ -56,11 +59,11 @@ class Asker:
         voting.plan(len(texts))
         votes = voting.at_first
         warm_up = settings.warm_up - max(state.queries.count, len(state.labels))
-        calm = state.queries.count - max(state.last_change, self._last_change) - RECOVERY_LABELS
+        calm = state.queries.count - state.timeline.last_change - self._parameters.recovery_labels
         # The strategy weighs all partitions' credit together; else each would hoard its own.
         spare = sum(ledger.credit for ledger in {id(ledger): ledger for ledger in ledgers}.values())
-        spare -= min(MOST_SAVED, SAVED_SHARE * max(calm, 0))
-        pace = queue_pace(pending, settings.max_pending)
+        spare -= min(self._parameters.most_saved, self._parameters.saved_share * max(calm, 0))
+        pace = self._pace(pending)
         strategy.consider(candidates, recovering=calm < 0 < state.drifts)
         audit_at = audits.plan(len(texts), pace / votes, candidates.probabilities.shape[1])
 
@@ -91,9 +94,14 @@ class Asker:
             priority = strategy.granted(row) if reason == "strategy" else 1.0
             choices[digest] = Choice(row, digest, reason, priority, audits.weight if reason == "audit" else 1)
             spare -= votes
-            pace = queue_pace(pending + len(choices), settings.max_pending)
+            pace = self._pace(pending + len(choices))
             if reason == "audit":
                 audit_at = audits.taken(row)
         audits.finish(len(texts))
         strategy.finish()
         return list(choices.values())
+
+    def _pace(self, pending: int) -> float:
+        """From 1 to 0 as the queue fills. It settles where queries are made as fast as they are answered."""
+        p, filled = self._parameters, pending / self._settings.max_pending
+        return min(1.0, max(0.0, (p.stopping - filled) / (p.stopping - p.slowing))) ** 2

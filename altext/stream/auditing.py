@@ -6,20 +6,21 @@ import numpy as np
 
 from altext.labels.state import ProjectState
 from altext.settings import LearnerSettings
-
-AUDIT_SHARE = 0.1
-# Audits begin after this many labels, and this many for each class: until then each label is too precious.
-LABELS_BEFORE_AUDITS = 80
-LABELS_BEFORE_AUDITS_PER_CLASS = 5
-# While drift is suspected, this many audits are kept under way.
-CHECKS = 4
+from altext.stream.parameters import AuditParameters
 
 
 class AuditSchedule:
     """Audits are a share of what labelers can answer. They go on through the night, if more thinly."""
 
-    def __init__(self, settings: LearnerSettings, state: ProjectState, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        settings: LearnerSettings,
+        state: ProjectState,
+        parameters: AuditParameters,
+        rng: np.random.Generator,
+    ) -> None:
         self._settings, self._state, self._rng = settings, state, rng
+        self._parameters = parameters
         # Reviews, and the same weighted by the queue's pace, over the last half queue of queries.
         self._reviews = self._paced_reviews = 1.0
         self._chance = 0.0
@@ -34,15 +35,15 @@ class AuditSchedule:
 
     def plan(self, reviews: int, pace: float, classes: int) -> float:
         """The row of a batch from which an audit is due."""
-        settings, state = self._settings, self._state
+        settings, state, p = self._settings, self._state, self._parameters
         fade = math.exp(-2 * pace * settings.budget * reviews / settings.max_pending)
         self._reviews = fade * self._reviews + reviews
         self._paced_reviews = fade * self._paced_reviews + pace * reviews
-        begun = len(state.labels) >= LABELS_BEFORE_AUDITS + LABELS_BEFORE_AUDITS_PER_CLASS * classes
-        self._chance = begun * AUDIT_SHARE * settings.budget * self._paced_reviews / self._reviews
+        begun = len(state.labels) >= p.labels_before + p.labels_before_per_class * classes
+        self._chance = begun * p.share * settings.budget * self._paced_reviews / self._reviews
         self._checks = 0
-        if state.drift.suspicious:
-            self._checks = CHECKS - sum(each.reason == "audit" for each in state.queries.pending.values())
+        if state.timeline.drift.suspicious:
+            self._checks = p.checks - sum(each.reason == "audit" for each in state.queries.pending.values())
         return self._due_at()
 
     def taken(self, row: int) -> float:

@@ -37,12 +37,12 @@ class Voting:
     def plan(self, reviews: int) -> None:
         settings, state = self._settings, self._state
         self.at_first, self.due_at, self._paid = 1, math.inf, []
-        if max(settings.votes, settings.max_votes) == 1 or len(state.presence.annotators) < 2:
+        if max(settings.votes, settings.max_votes) == 1 or len(state.timeline.presence.annotators) < 2:
             return
         share = DISPUTES_SHARE if settings.votes == 1 else 1
         self._allowance = min(self._allowance, MOST_SAVED) + share * settings.budget * reviews
         awaited = sum(request.reason != "pool" for request in state.queries.short_of_votes.values())
-        if (room := state.presence.room(settings.max_pending) - awaited) <= 0:
+        if (room := state.timeline.presence.room(settings.max_pending) - awaited) <= 0:
             return
         self.at_first = votes_at_first(state, settings.votes)
         if self._allowance >= 1:
@@ -69,12 +69,12 @@ class Voting:
 
     def _open_disputes(self) -> list[Dispute]:
         settings, state = self._settings, self._state
-        if self._found_after != state.words_taken:
+        if self._found_after != state.version:
             recent = islice(reversed(state.queries.standing.values()), RECENT_QUERIES + settings.max_pending)
             # A pool job pays for the votes on its own queries.
             own = (request for request in recent if request.reason != "pool")
             self._disputes = disputes(state, own, settings.votes, settings.max_votes)
-            self._found_after = state.words_taken
+            self._found_after = state.version
         standing = state.queries.standing
         # Looked up afresh, since a learner's own query is replaced when it is read from the log.
         unasked = (each for each in self._disputes if standing[each.request.id].votes < each.votes)

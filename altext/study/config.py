@@ -1,6 +1,5 @@
 """A study's file: where it is, what it may say, and the arms that it stands for."""
 
-import difflib
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, Field, ValidationError
 
+from altext.config_files import hint, read_yaml, underscored, wording
 from altext.errors import AltextError
 from altext.sources.formats.built_in import BUILT_IN
 from altext.sources.settings import SourceSettings
@@ -112,7 +112,7 @@ def bundled_studies() -> dict[str, Path]:
 def load_study(name: str, overrides: Mapping[str, Any] | None = None) -> Study:
     """`name` is a file, or a bundled study's name or number. `overrides` may hold keys of `data` too."""
     path = _locate(name)
-    document, overrides = _read(path), dict(overrides or {})
+    document, overrides = read_yaml(path, "strategy: [random, margin]"), dict(overrides or {})
     if isinstance(source := document.get("source"), str) and source not in BUILT_IN:
         document["source"] = str(path.parent / Path(source).expanduser())
     data = {key: overrides.pop(key) for key in SourceSettings.model_fields if key in overrides}
@@ -130,7 +130,7 @@ def load_study(name: str, overrides: Mapping[str, Any] | None = None) -> Study:
     arms: list[Arm] = []
     for number, group in enumerate(config.arms, 1):
         place = f"{path.name}, arms {group.get('name', number)!r}" if group else path.name
-        arms += _expand(config, document | _underscored(group), place, MOST_ARMS - len(arms))
+        arms += _expand(config, document | underscored(group), place, MOST_ARMS - len(arms))
     names = [arm.name for arm in arms]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise AltextError(f"{path.name} has two arms called {repeated[0]!r}. Give each group its own name.")
@@ -147,22 +147,6 @@ def _locate(name: str) -> Path:
     raise AltextError(f"There is no file or bundled study {name!r}. The bundled ones: {', '.join(studies)}.")
 
 
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        document = yaml.safe_load(path.read_bytes())
-    except OSError as error:
-        raise AltextError(f"Cannot read {path}: {error.strerror}.") from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise AltextError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(document, dict):
-        raise AltextError(f"{path} must hold lines such as 'strategy: [random, margin]'.")
-    return _underscored(document)
-
-
-def _underscored(mapping: Mapping[Any, Any]) -> dict[str, Any]:
-    return {str(key).replace("-", "_"): value for key, value in mapping.items()}
-
-
 def _expand(config: Config, keys: dict[str, Any], place: str, room: int) -> list[Arm]:
     """Each list is an axis, and there is an arm for each combination."""
     kind = SETUPS[config.mode]
@@ -170,7 +154,7 @@ def _expand(config: Config, keys: dict[str, Any], place: str, room: int) -> list
     for key in (*keys, compared := group.compare.replace("-", "_")):
         if key not in kind.model_fields:
             known = [*kind.model_fields, *Group.model_fields, *Config.model_fields]
-            raise AltextError(f"{place}: {key} is not a setting of a {config.mode} study.{_hint(key, known)}")
+            raise AltextError(f"{place}: {key} is not a setting of a {config.mode} study.{hint(key, known)}")
     axes = {key: value if isinstance(value, list) else [value] for key, value in keys.items()}
     if not 0 < (count := math.prod(map(len, axes.values()))) <= room:
         problem = f"a study has at most {MOST_ARMS:,} arms" if count else "a list of choices is empty"
@@ -227,21 +211,10 @@ def validated(kind: type[Model], values: Mapping[str, Any], place: str) -> Model
         return kind.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
-    path, words = list(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
+    path = list(map(str, problem["loc"]))
     key = ".".join(path)
     if path[:1] == ["initial"] and len(path) > 1:
-        key, words = "initial", "expected a number of labels, a share between 0 and 1, or 'all'"
-    if problem["type"] == "extra_forbidden":
-        models = kind, SourceSettings, Representation, StrategySetup, Blobs
-        known = [name for model in models for name in model.model_fields if name != path[-1]]
-        raise AltextError(f"{place}: {key} is not a setting.{_hint(path[-1], known)}")
-    if problem["type"] == "missing":
-        raise AltextError(f"{place}: {key} is missing.")
-    if not key:
-        raise AltextError(f"{place}: {words}.")
-    raise AltextError(f"{place}: {key} cannot be {problem['input']!r:.80}: {words[0].lower()}{words[1:]}.")
-
-
-def _hint(key: str, known: Iterable[str]) -> str:
-    near = difflib.get_close_matches(key, known, 1)
-    return f" Did you mean {near[0]}?" if near else ""
+        key, problem["msg"] = "initial", "expected a number of labels, a share between 0 and 1, or 'all'"
+    models = kind, SourceSettings, Representation, StrategySetup, Blobs
+    known = [name for model in models for name in model.model_fields]
+    raise AltextError(f"{place}: {wording(problem, key, known)}")

@@ -15,6 +15,11 @@ def cache_folder() -> Path:
     return Path(os.environ.get("ALTEXT_CACHE") or user_cache_path("altext"))
 
 
+def lasting_name(text_model: str) -> str:
+    """A folder must still be found from another working directory."""
+    return str(Path(text_model).resolve()) if Path(text_model).is_dir() else text_model
+
+
 def build_once(name: str, build: Callable[[Path], None]) -> Path:
     """Return the cache entry `name`, which `build` fills if it is missing.
 

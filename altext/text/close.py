@@ -1,14 +1,14 @@
 """The close reader: the transformer's vector for a whole review."""
 
 import hashlib
-import time
 from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 
-from altext.arrays import Floats, Ints, Mask, unit_rows
+from altext.arrays import Floats, Ints, unit_rows
 from altext.text.model import TextModel
+from altext.text.tokens import clean
 
 # Writers give their verdict at the start or the end, and the cost grows faster than the length.
 HEAD_TOKENS = 96
@@ -27,34 +27,24 @@ class CloseReader:
     def __init__(self, model: TextModel, cache: VectorCache | None) -> None:
         self._model = model
         self._cache = cache
-        self.seconds = 0.0
 
-    def read(self, tokens: Sequence[Ints]) -> Floats:
+    def read(self, texts: Sequence[str]) -> Floats:
         """A unit vector for each review: (reviews, width)."""
-        started = time.perf_counter()
-        vectors = [self.cached(ids) for ids in tokens]
-        missing = [row for row, vector in enumerate(vectors) if vector is None]
-        if missing:
-            sequences = [self._sequence(tokens[row]) for row in missing]
-            fresh = unit_rows(self._model.transformer.embed(sequences)).astype(np.float32)
-            for row, sequence, vector in zip(missing, sequences, fresh, strict=True):
+        sequences = list(map(self._sequence, self._model.tokeniser.encode([clean(text) for text in texts])))
+        keys = [_digest(np.array(sequence).tobytes()) for sequence in sequences]
+        vectors = list(map(self._cached, keys))
+        if missing := [row for row, vector in enumerate(vectors) if vector is None]:
+            fresh = unit_rows(self._model.transformer.embed([sequences[row] for row in missing]))
+            for row, vector in zip(missing, fresh.astype(np.float32), strict=True):
                 vectors[row] = vector
                 if self._cache is not None:
-                    value = vector.tobytes()
-                    self._cache[_digest(np.array(sequence).tobytes())] = _digest(value) + value
-        self.seconds += time.perf_counter() - started
+                    self._cache[keys[row]] = _digest(vector.tobytes()) + vector.tobytes()
         return np.array(vectors)
 
-    def cached(self, ids: Ints) -> Floats | None:
-        """The vector of a review that was read before. A damaged entry counts as missing."""
-        if self._cache is None:
-            return None
-        entry = self._cache.get(_digest(np.array(self._sequence(ids)).tobytes())) or b""
-        checksum, value = entry[:16], entry[16:]
-        return np.frombuffer(value, np.float32) if checksum == _digest(value) else None
-
-    def is_fragment(self, ids: Ints) -> Mask:
-        return self._model.tokeniser.fragments[ids]
+    def _cached(self, key: bytes) -> Floats | None:
+        """A damaged entry counts as missing."""
+        entry = None if self._cache is None else self._cache.get(key)
+        return np.frombuffer(entry[16:], np.float32) if entry and entry[:16] == _digest(entry[16:]) else None
 
     def _sequence(self, ids: Ints) -> list[int]:
         sequence = [*self._model.opening, *ids.tolist(), self._model.tokeniser.end]

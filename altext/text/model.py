@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 
 from altext.arrays import TINY, Floats, Ints
 from altext.errors import AltextError
-from altext.text.cache import build_once
+from altext.text.cache import build_once, lasting_name
 from altext.text.convert import TOKEN_EMBEDDINGS, read_weights, save_encoder
 from altext.text.download import Progress, model_file
 from altext.text.table import CARRIER, distil_table
@@ -22,11 +22,12 @@ from altext.text.transformer import Transformer
 
 ALIASES = {"multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
 # Part of each cache entry's name: raise it when a prepared model's files change.
-PREPARATION = 2
+PREPARATION = 3
 
 
 @dataclass(frozen=True)
 class TextModel:
+    name: str
     folder: Path
     threads: int
 
@@ -44,6 +45,16 @@ class TextModel:
         return np.load(self.folder / "table.npy"), np.load(self.folder / "scales.npy")
 
     @cached_property
+    def axes(self) -> Floats:
+        """The table's, as orthonormal columns in the transformer's coordinates."""
+        axes: Floats = np.load(self.folder / "axes.npy")
+        return axes
+
+    @cached_property
+    def digest(self) -> str:
+        return (self.folder / "digest.txt").read_text()
+
+    @cached_property
     def transformer(self) -> Transformer:
         return Transformer(self.folder / "encoder", self.threads)
 
@@ -56,10 +67,14 @@ class TextModel:
 
 def load_text_model(name: str, *, threads: int = 1, progress: Progress | None = None) -> TextModel:
     """Load a model by hub name, alias or folder. Only the first use downloads and prepares it."""
-    name = ALIASES.get(name, name)
+    source = ALIASES.get(name, name)
     report = progress or (lambda step, done, total: None)
-    folder = build_once(_entry_name(name), lambda draft: _prepare(name, draft, report))
-    return TextModel(folder, threads)
+    folder = build_once(_entry_name(source), lambda draft: _prepare(source, draft, report))
+    return _shared(lasting_name(name), folder, threads)
+
+
+# Many models, such as the folds of a cross-validation, load one transformer between them.
+_shared = lru_cache(maxsize=2)(TextModel)
 
 
 def _entry_name(name: str) -> str:
@@ -81,16 +96,16 @@ def _prepare(name: str, draft: Path, progress: Progress) -> None:
                 "Only 'bert' models with 'gelu' can be used; choose another --model."
             )
         shutil.copyfile(model_file(name, "tokenizer.json", progress), draft / "tokenizer.json")
-        weights = read_weights(model_file(name, "model.safetensors", progress))
+        weights = read_weights(checkpoint := model_file(name, "model.safetensors", progress))
         save_encoder(config, weights, draft / "encoder")
         # The e5 models were trained with this prompt before every text.
         (draft / "prompt.txt").write_text("query:" if "e5" in Path(name).name.lower().split("-") else "")
-        model = TextModel(draft, threads=min(os.cpu_count() or 1, 8))
+        model = TextModel(name, draft, threads=min(os.cpu_count() or 1, 8))
         before, after = (ids.tolist() for ids in model.tokeniser.encode(CARRIER))
     except (KeyError, ValueError, SafetensorError) as error:
         raise AltextError(f"The files of the model {name!r} are damaged or incomplete: {error!r}") from error
 
-    table = distil_table(
+    table, axes = distil_table(
         model.tokeniser.vocabulary(),
         weights[TOKEN_EMBEDDINGS],
         lambda tokens: model.transformer.embed(
@@ -102,3 +117,10 @@ def _prepare(name: str, draft: Path, progress: Progress) -> None:
     scales = np.abs(table).max(axis=1) / 127 + TINY
     np.save(draft / "table.npy", np.round(table / scales[:, None]).astype(np.int8))
     np.save(draft / "scales.npy", scales)
+    # Orthonormal in double precision, so that weights pass through a model file without a bit changing.
+    left, _, right = np.linalg.svd(axes.astype(float), full_matrices=False)
+    np.save(draft / "axes.npy", left @ right)
+    content = b"".join(
+        file.read_bytes() for file in (checkpoint, draft / "tokenizer.json", draft / "prompt.txt")
+    )
+    (draft / "digest.txt").write_text(hashlib.sha256(content).hexdigest())

@@ -21,8 +21,12 @@ def distil_table(
     inputs: Floats,
     read_in_carrier: Callable[[range], Floats],
     progress: Callable[[int, int], None],
-) -> Floats:
-    """Join what goes into the transformer for each token with what comes out: (tokens, WIDTH)."""
+) -> tuple[Floats, Floats]:
+    """Join what goes into the transformer for each token with what comes out: (tokens, WIDTH).
+
+    The table's axes come back too, in the transformer's own coordinates. They are principal axes, so the
+    least difference in a processor's rounding turns them.
+    """
     size = len(vocabulary)
     outputs = np.empty((size, inputs.shape[1]), np.float32)
     for start in range(0, size, TOKENS_PER_STEP):
@@ -39,8 +43,9 @@ def distil_table(
     joined = np.hstack([unit_rows(_centred(inputs[:size], is_word)), outputs])
     rank = np.cumsum(is_word)
     weights = np.where(is_word, rank / (rank + HALF_WEIGHT_RANK), FRAGMENT_WEIGHT).astype(np.float32)
-    table: Floats = joined @ _principal_axes(joined[is_word])[1][:, -WIDTH:] * weights[:, None]
-    return table
+    kept = _principal_axes(joined[is_word])[1][:, -WIDTH:]
+    of_inputs, of_outputs = np.vsplit(kept, 2)
+    return joined @ kept * weights[:, None], np.vstack([of_inputs, axes @ of_outputs])
 
 
 def _whole_words(vocabulary: Mapping[str, int]) -> Mask:

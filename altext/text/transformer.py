@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
 from pathlib import Path
 
 import ctranslate2
@@ -31,18 +32,12 @@ class Transformer:
 
     def _forward(self, batch: list[list[int]]) -> Floats:
         states = np.asarray(self._encoder.forward_batch(batch).last_hidden_state)
-        return np.stack([rows[: len(ids)].mean(axis=0) for rows, ids in zip(states, batch, strict=True)])
+        return np.stack([rows.mean(axis=0) for rows in states])
 
 
 def _batches_by_length(sequences: Sequence[list[int]]) -> Iterator[list[int]]:
-    """Row numbers, grouped so that little of each batch is padding."""
-    batch: list[int] = []
-    for row in sorted(range(len(sequences)), key=lambda row: len(sequences[row])):
-        length = len(sequences[row])
-        if batch and (
-            length * (len(batch) + 1) > TOKENS_PER_BATCH or length > 1.15 * len(sequences[batch[0]])
-        ):
-            yield batch
-            batch = []
-        batch.append(row)
-    yield batch
+    """Row numbers, grouped by exact length: in 8-bit arithmetic, padding would shift a text's vector."""
+    lengths = list(map(len, sequences))
+    for length, group in groupby(sorted(range(len(lengths)), key=lengths.__getitem__), lengths.__getitem__):
+        rows, size = list(group), max(1, TOKENS_PER_BATCH // length)
+        yield from (rows[start : start + size] for start in range(0, len(rows), size))

@@ -3,7 +3,7 @@
 from altext_services.bus.contract import BusError
 from altext_services.options import MetricsOptions
 from altext_services.runtime import health
-from altext_services.workers.metrics import serving_metrics
+from altext_services.runtime.metrics import serving_metrics
 from local_kafka.broker import free_port
 from tests.harness import ask
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from altext.results.plot import Course
+from altext.simulation.plot import Course
 from altext.sources import Row
 from tests.harness import ALTEXT, write_csv
 from tests.reviews import labelled_reviews

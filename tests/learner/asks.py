@@ -4,9 +4,9 @@ import numpy as np
 
 from altext.labels.state import ProjectState
 from altext.messages import Label, Query
+from altext.model.parzen import Parzen
 from altext.stream.asking import Asker
 from altext.stream.ledger import Ledger
-from altext.stream.parzen import Parzen
 from altext.stream.strategies import Candidates
 
 

@@ -5,6 +5,9 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from altext.stream.subject import Subject
+from altext.stream.surges import Surges
+from altext.stream.window import Example, Window
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
@@ -14,9 +17,6 @@ from altext.labels.state import ProjectState
 from altext.messages import Label, Query
 from altext.monitoring.estimates import estimate_accuracy
 from altext.simulation.team import DAY, HOUR, SimulatedTeam
-from altext.stream.subject import Subject
-from altext.stream.surges import Surges
-from altext.stream.window import Example, Window
 
 
 def query(key, **fields):

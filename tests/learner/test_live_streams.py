@@ -73,7 +73,7 @@ def test_a_learner_rebuilt_after_a_drift_has_forgotten_the_same(run, model, imdb
         state.add_query(query)
     for position, _ in outcome.asks:
         state.add_answers([(rows[position].text, rows[position].label)])
-    assert state.drift.onsets == outcome.state.drift.onsets != []
+    assert state.timeline.drift.onsets == outcome.state.timeline.drift.onsets != []
 
     learner, unseen = (
         StreamLearner(model, LearnerSettings(close_read=0), state=state),

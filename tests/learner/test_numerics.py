@@ -1,6 +1,8 @@
 """Each fast path gives what the plain way gives."""
 
 import numpy as np
+from altext.stream.calibration import Calibration, sharpen
+from altext.stream.features import Columns, Features
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
@@ -9,12 +11,10 @@ from sklearn.metrics import f1_score
 from sklearn.preprocessing import normalize
 
 from altext.arrays import softmax
+from altext.model.parzen import Parzen
+from altext.model.ridge import OFFSET, dense_ridge, kernel_ridge
 from altext.simulation.scoring import Scoreboard
 from altext.stream import kernels
-from altext.stream.calibration import Calibration, sharpen
-from altext.stream.features import Columns, Features
-from altext.stream.parzen import Parzen
-from altext.stream.ridge import OFFSET, dense_ridge, kernel_ridge
 
 GENERATORS = st.integers(0, 2**32).map(np.random.default_rng)
 few = settings(max_examples=20)

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from altext.stream.predictor import Predictor
 
 from altext.settings import LearnerSettings
 from altext.stream.learner import StreamLearner
 from altext.stream.ledger import Ledger
-from altext.stream.predictor import Predictor
 from altext.text.identity import text_id
 from tests.reviews import labelled_reviews
 

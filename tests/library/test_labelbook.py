@@ -155,7 +155,7 @@ def test_a_query_for_several_votes_stays_open_to_those_who_have_not_spoken():
     assert (state.pending, state.queue_for("a"), len(state.queue_for("c"))) == (set(), [], 1)
     state.add_label(Label(id=DULL, annotator="c", label="good"))
     assert not state.wants_vote_from(DULL, "d")
-    assert state.words(DULL) == {"a": "good", "b": None, "c": "good"}
+    assert state.annotations(DULL) == {"a": "good", "b": None, "c": "good"}
 
 
 def test_a_further_vote_reopens_a_query_once_and_until_it_expires(state):

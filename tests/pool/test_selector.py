@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from altext.pool.fitter import Fitter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,7 +15,6 @@ from altext.messages import Label
 from altext.pool import STRATEGIES, selector
 from altext.pool.duplicates import NEARNESS, sketches, without_near_duplicates
 from altext.pool.ending import Ending
-from altext.pool.fitter import Fitter
 from altext.pool.rounds import PoolRounds
 from altext.pool.selector import Selector
 from altext.pool.shortlist import Offer, Shortlist, in_parts

@@ -5,8 +5,8 @@ from contextlib import suppress
 from hypothesis import given
 from hypothesis import strategies as st
 
+from altext.labels.classes import BadChange, Scheme
 from altext.labels.state import ProjectState
-from altext_services.project.scheme import BadChange, Scheme
 
 NAMES = st.sampled_from("abcdeA")
 CHANGES = st.lists(st.tuples(st.sampled_from(["adding", "restoring", "renaming", "merging"]), NAMES, NAMES))

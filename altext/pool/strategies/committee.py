@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 from scipy.special import entr
 from skactiveml.pool import QueryByCommittee
-from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 from altext.arrays import Floats, Ints
 from altext.errors import AltextError
-from altext.pool.rows import Matrix, Pool, probabilities_of, readable_by
+from altext.pool.rows import Matrix, Pool, clone_for, probabilities_of, readable_by
 from altext.pool.strategies.bridge import Opinion, utilities_by
 from altext.pool.strategies.contract import Ranking
 
@@ -52,11 +51,9 @@ class VoteEntropy(Ranking):
         opinions = []
         for member in self._members or [LogisticRegression(C=BAGGED_C, max_iter=300)] * BAGGED_MEMBERS:
             sample = np.sort(labelled) if self._members else self._bootstrap(labelled, pool.labels[labelled])
-            fitted = clone(member)
+            fitted = clone_for(member, len(sample))
             if fitted.get_params().get("random_state", 0) is None:
                 fitted.set_params(random_state=self._seed())
-            if (neighbours := fitted.get_params().get("n_neighbors", 0)) and neighbours > len(sample):
-                fitted.set_params(n_neighbors=len(sample))
             try:
                 with warnings.catch_warnings():
                     # Among few labels and many classes, scikit-learn suspects a regression.

@@ -3,9 +3,9 @@
 import numpy as np
 
 from altext.arrays import TINY, Floats, Ints, margins
+from altext.model.ridge import regularised_inverse
 from altext.pool.rows import Pool
 from altext.pool.strategies.contract import PoolStrategy
-from altext.stream.ridge import regularised_inverse
 
 PENALTY = 2.0
 SHORTLIST = 3000

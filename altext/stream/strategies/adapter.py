@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from skactiveml.base import ClassFrequencyEstimator
 
 from altext.arrays import Floats
-from altext.stream.parzen import Parzen
+from altext.model.parzen import Parzen, fit_parzen
 from altext.stream.strategies.contract import Candidates
 from altext.stream.strategies.doubt import Doubt
 
@@ -29,7 +29,7 @@ class ParzenEstimator(ClassFrequencyEstimator):  # type: ignore[misc]
         votes = np.eye(len(self.classes_), dtype=np.float32)[labels[known].astype(int)]
         if sample_weight is not None:
             votes *= np.asarray(sample_weight)[known, None]
-        self.parzen = Parzen(np.asarray(X, np.float32)[known], votes)
+        self.parzen = fit_parzen(np.asarray(X, np.float32)[known], votes)
         return self
 
     def predict_freq(self, X: ArrayLike) -> Floats:

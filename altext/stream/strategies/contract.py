@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from altext.arrays import Floats, Mask
-from altext.stream.parzen import Parzen
+from altext.model.parzen import Parzen
 
 # With this much credit to spare, a strategy asks at the budget's own rate; with more, it loosens.
 USUAL_CREDIT = 2

@@ -10,9 +10,9 @@ from skactiveml import stream
 from skactiveml.stream import budgetmanager
 
 from altext.errors import AltextError
+from altext.model.parzen import fit_parzen
 from altext.plugins import build_class, find_class
 from altext.settings import LearnerSettings
-from altext.stream.parzen import Parzen
 from altext.stream.strategies.adapter import Adapter
 from altext.stream.strategies.contract import Candidates, Strategy
 from altext.stream.strategies.doubt import Doubt
@@ -70,7 +70,7 @@ def adapted_strategy(settings: LearnerSettings) -> Strategy:
 
 def _try_out(strategy: Strategy) -> None:
     points, everyone = np.array([[1, -1], [-1, 1]], np.float32), np.ones(2, bool)
-    parzen = Parzen(points, np.eye(2, dtype=np.float32))
+    parzen = fit_parzen(points, np.eye(2, dtype=np.float32))
     candidates = Candidates(
         parzen.probabilities(points), np.ones(2), everyone, ~everyone, points, [parzen] * 2
     )

@@ -3,12 +3,11 @@
 from typing import Any, Protocol
 
 import numpy as np
-from sklearn.base import clone
 
 from altext.arrays import Floats, Ints
 from altext.pool import UNLABELLED, Pool, PoolStrategy
 from altext.pool.rounds import PoolRounds
-from altext.pool.rows import Matrix, readable_by
+from altext.pool.rows import Matrix, clone_for, readable_by
 from altext.pool.strategies import Ranking
 from altext.study.components import (
     learner_settings,
@@ -43,9 +42,7 @@ def fitted(classifier: Any, features: Matrix, labels: Ints) -> Any:
     rows = np.flatnonzero(labels != UNLABELLED)
     if len(np.unique(labels[rows])) < 2:
         return None
-    copy = clone(classifier, safe=False)
-    if (getattr(copy, "n_neighbors", None) or 0) > len(rows):
-        copy.n_neighbors = len(rows)
+    copy = clone_for(classifier, len(rows))
     copy.fit(readable_by(copy, features[rows]), labels[rows])
     return copy
 
@@ -116,7 +113,7 @@ class OurModel:
         # The model numbers classes as it meets them, and may have been told of some that the data lacks.
         columns = self._trial.numbers(predictor.classes)
         probabilities = np.zeros((len(rows), len(self._trial.data.classes) + 1))
-        probabilities[:, columns] = predictor.predict(texts).probabilities
+        probabilities[:, columns] = predictor.probabilities(texts)
         return probabilities[:, :-1]
 
     def predict_test(self) -> Ints:

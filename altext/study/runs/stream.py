@@ -7,20 +7,19 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from skactiveml.base import SkactivemlClassifier
 from skactiveml.classifier import SklearnClassifier
-from sklearn.base import clone
 
 from altext.arrays import Ints
 from altext.errors import AltextError
 from altext.labels.state import ProjectState
-from altext.pool.rows import readable_by
 from altext.simulation.replay import simulate
+from altext.simulation.textbook import TextbookLoop
 from altext.stream.learner import Decisions
-from altext.stream.strategies.adapter import with_known_arguments
 from altext.study.components import learner_settings, make_classifier, make_stream_strategy
 from altext.study.runs.measures import confusion_matrix
 from altext.study.runs.record import Answer, CurvePoint, Outcome
 from altext.study.runs.trial import Trial
 from altext.study.setup import StreamSetup
+from altext.text.encoder import TextEncoder
 
 CURVE_POINTS = 200
 
@@ -67,34 +66,24 @@ def _ours(trial: Trial, setup: StreamSetup, rows: Ints, initial: int) -> tuple[I
         asked.extend(initial + len(labels) + ask.row for ask in decisions.asks)
         labels.extend(decisions.labels)
 
-    model, vectors = trial.text_model(settings.model)
-    simulate(model, settings, reviews[initial:], on_batch=note, vectors=vectors, state=state)
+    encoder = TextEncoder(*trial.text_model(settings.model))
+    simulate(encoder, settings, reviews[initial:], on_batch=note, state=state)
     return trial.numbers(labels), sorted(asked)
 
 
 def _textbook(trial: Trial, setup: StreamSetup, rows: Ints, initial: int) -> tuple[Ints, list[int]]:
-    """scikit-activeml's loop. Only the strategy's own soft budget limits what it asks."""
     features, truths = trial.features(setup.representation).train, trial.data.labels[rows]
     classes = len(trial.data.classes)
     unfitted = make_classifier(setup.classifier, classes, trial.seed)
     if not isinstance(unfitted, SkactivemlClassifier):
         unfitted = SklearnClassifier(unfitted, classes=range(classes), random_state=trial.seed)
     strategy = make_stream_strategy(setup, classes, trial.seed)
-    query, update = with_known_arguments(strategy.query), with_known_arguments(strategy.update)
 
-    labelled, fitted_on, predicted = list(range(initial)), None, []
+    loop, predicted = TextbookLoop(unfitted, strategy, features, setup.window), []
+    loop.labels.update(enumerate(truths[:initial].tolist()))
     for place in range(initial, len(rows)):
-        window = [each for each in labelled[-setup.window :] if each >= place - setup.window]
-        # Unlabelled reviews hold places in the window but cast no votes, so most refits would change nothing.
-        if window != fitted_on:
-            # scikit-activeml cannot take an empty window, but it can take one unlabelled review.
-            X = readable_by(unfitted, features[window or [place]])
-            y = truths[window].astype(float) if window else np.array([np.nan])
-            classifier, fitted_on = clone(unfitted).fit(X, y), window
-        review = readable_by(unfitted, features[[place]])
+        classifier, review, wanted = loop.step(place)
         predicted.append(int(classifier.predict(review)[0]))
-        picked, utilities = query(candidates=review, clf=classifier, X=X, y=y, return_utilities=True)
-        update(candidates=review, queried_indices=picked, budget_manager_param_dict={"utilities": utilities})
-        if len(picked):
-            labelled.append(place)
-    return np.array(predicted), labelled[initial:]
+        if wanted:
+            loop.labels[place] = truths[place]
+    return np.array(predicted), list(loop.labels)[initial:]

@@ -8,16 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from altext.api.model import shared_text_model
 from altext.arrays import Floats, Ints, unit_rows
-from altext.stream.pacing import LARGEST_BATCH
 from altext.study.cleaning import Step, cleaner
 from altext.study.components import make_vectoriser, reading_settings
 from altext.study.data import Dataset, Split, divide
 from altext.study.setup import OURS, Division, Representation
-from altext.text.close import CloseReader, VectorCache
-from altext.text.model import TextModel
-from altext.text.skim import SkimReader
+from altext.text.close import VectorCache
+from altext.text.documents import LARGEST_BATCH
+from altext.text.encoder import TextEncoder
+from altext.text.model import TextModel, load_text_model
 
 OpenCache = Callable[[TextModel], VectorCache]
 
@@ -46,8 +45,7 @@ class Trial:
         return np.array([numbers.get(label, -1) for label in labels], int)
 
     def text_model(self, name: str) -> tuple[TextModel, VectorCache]:
-        """This one reads each text alone, so a cached vector is the same as a fresh one."""
-        model = shared_text_model(name)
+        model = load_text_model(name)
         return model, (self.open_cache or _in_memory)(model)
 
     def features(self, representation: Representation) -> SplitFeatures:
@@ -91,9 +89,8 @@ def _cleaned(data: Dataset, steps: tuple[Step, ...], language: str) -> list[str]
 def _our_vectors(trial: Trial, representation: Representation, texts: list[str]) -> Floats:
     """For another classifier: the transformer's vector of each text, or the skim reader's."""
     settings = reading_settings(representation)
-    model, vectors = trial.text_model(settings.model)
-    skim_reader, close_reader, parts = SkimReader(model), CloseReader(model, vectors), []
-    for start in range(0, len(texts), LARGEST_BATCH):
-        skimmed, tokens = skim_reader.read(texts[start : start + LARGEST_BATCH])
-        parts.append(close_reader.read(tokens) if settings.reader == "close" else skimmed.meanings)
-    return np.vstack(parts)
+    encoder = TextEncoder(*trial.text_model(settings.model))
+    read = encoder.read_closely if settings.reader == "close" else lambda part: encoder.skim(part).embeddings
+    return np.vstack(
+        [read(texts[start : start + LARGEST_BATCH]) for start in range(0, len(texts), LARGEST_BATCH)]
+    )

@@ -114,7 +114,9 @@ class Panel:
         """By default, whoever is free answers: anyone who has not yet."""
         key, classes, place = str(row), self._trial.data.classes, int(self._places[row])
         if number is None:
-            free = [n for n, each in enumerate(self._annotators) if each.name not in self._state.words(key)]
+            free = [
+                n for n, each in enumerate(self._annotators) if each.name not in self._state.annotations(key)
+            ]
             number = free[self._rng.integers(len(free))]
         annotator = self._annotators[number]
         label = annotator.answer(str(place), classes[self._truths[row]], classes)

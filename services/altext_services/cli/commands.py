@@ -1,25 +1,11 @@
-"""The commands. They import their work when called, so that help and usage errors come at once."""
+"""The commands. Each imports its work when it is called, so that help and usage errors come at once."""
 
-import gc
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from altext_services.cli.flags import (
-    DemoFlags,
-    ExportFlags,
-    InspectFlags,
-    LearnFlags,
-    OracleFlags,
-    PredictFlags,
-    ProduceFlags,
-    RunFlags,
-    SimulateFlags,
-    StatusFlags,
-)
-from altext_services.options import OracleOptions, SourceOptions, WebOptions
+from altext_services.cli import flags as f
 
 SourceName = Annotated[
     str,
@@ -27,103 +13,70 @@ SourceName = Annotated[
 ]
 
 
-def demo(*, flags: DemoFlags | None = None) -> None:
-    from tempfile import TemporaryDirectory
+def demo(*, flags: f.DemoFlags | None = None) -> None:
+    from altext_services.cli.actions import pages
 
-    from altext_services.cli.experiments import watch_replay
-    from altext_services.cli.pages import demo_page
-
-    flags = flags or DemoFlags()
-    settings = flags.settings(limit=flags.limit, close_read=0.25)
-    # Variables that describe the user's own project and files do not apply to the demo's.
-    own = SourceOptions().model_dump(exclude={"seed", "limit"})
-    own |= OracleOptions().model_dump(exclude={"seed"})
-    own |= flags.model_dump(include=set(WebOptions.model_fields))
-    own |= {"project": "demo", "classes": flags.classes, "class_descriptions": {}}
-    with TemporaryDirectory(prefix="altext-demo-") as folder:
-        settings = settings.model_copy(update=own | {"bus": folder})
-        with demo_page(settings, may_linger=not flags.as_json):
-            watch_replay("imdb", settings, flags.as_json, demo=True)
+    pages.demo(flags or f.DemoFlags())
 
 
-def run(source: SourceName, /, *, flags: RunFlags | None = None) -> None:
-    from altext_services.cli.experiments import watch_replay
+def label(source: SourceName, /, *, flags: f.LabelFlags | None = None) -> None:
+    from altext_services.cli.actions import pages
 
-    flags = flags or RunFlags()
-    watch_replay(source, flags.settings(), flags.as_json)
-
-
-def simulate(source: SourceName, /, *, flags: SimulateFlags | None = None) -> None:
-    from altext_services.cli.experiments import watch_simulation
-
-    flags = flags or SimulateFlags()
-    watch_simulation(source, flags.settings(), flags.predictions, flags.plot, flags.as_json)
+    pages.label_file(source, flags or f.LabelFlags())
 
 
-def produce(source: SourceName, /, *, flags: ProduceFlags | None = None) -> None:
-    from altext_services.cli.sources import announce, open_source, sum_up
-    from altext_services.cli.startup import service
-    from altext_services.workers import launch
+def run(source: SourceName, /, *, flags: f.RunFlags | None = None) -> None:
+    from altext_services.cli.actions import experiments
 
-    settings = (flags or ProduceFlags()).settings()
-    with service(settings) as (registry, stop):
-        rows, seeds = open_source(source, settings, follow=True)
-        announce(rows, seeds)
-        launch.produce(rows, seeds, settings, registry, stop.on_signals())
-        sum_up(rows)
+    experiments.run(source, flags or f.RunFlags())
 
 
-def learn(*, flags: LearnFlags | None = None) -> None:
-    from altext_services.cli.startup import all_cores, load_model, service
-    from altext_services.workers import launch
+def simulate(source: SourceName, /, *, flags: f.SimulateFlags | None = None) -> None:
+    from altext_services.cli.actions import experiments
 
-    settings = (flags or LearnFlags()).settings()
-    with service(settings) as (registry, stop):
-        model = load_model(settings, all_cores())
-        launch.learn(model, settings, registry, stop.on_signals())
+    experiments.simulate_source(source, flags or f.SimulateFlags())
 
 
-def oracle(*, flags: OracleFlags | None = None) -> None:
-    from altext_services.cli.startup import service
-    from altext_services.workers import launch
+def produce(source: SourceName, /, *, flags: f.ProduceFlags | None = None) -> None:
+    from altext_services.cli.actions import feeding
 
-    settings = (flags or OracleFlags()).settings()
-    with service(settings) as (registry, stop):
-        launch.answer(settings, registry, stop.on_signals(), score=settings.metrics_port is not None)
+    feeding.produce(source, flags or f.ProduceFlags())
 
 
-def status(*, flags: StatusFlags | None = None) -> None:
-    from altext_services.bus import open_bus
-    from altext_services.cli.startup import Stop
-    from altext_services.cli.terminal import console, print_result, progress_bars, start_logging
-    from altext_services.project.index import open_index
-    from altext_services.project.status import read_status
+def learn(*, flags: f.LearnFlags | None = None) -> None:
+    from altext_services.cli.actions import learning
 
-    flags = flags or StatusFlags()
-    settings = flags.settings(broker_wait=flags.broker_wait)
-    start_logging()
-    # Reading labels makes many objects and no cycles.
-    gc.disable()
-    with (
-        closing(open_bus(settings, Stop(), create=False)) as bus,
-        closing(open_index(settings)) as index,
-        progress_bars() as show,
-    ):
-        found = read_status(bus, index, show)
-    if found.unmatched_labels:
-        console.print(f"{found.unmatched_labels} labels name an id that no query has, and wait for one.")
-    print_result(found, flags.as_json)
+    learning.learn(flags or f.LearnFlags())
 
 
-def inspect(source: SourceName, /, *, flags: InspectFlags | None = None) -> None:
-    from altext_services.cli import sources
+def oracle(*, flags: f.OracleFlags | None = None) -> None:
+    from altext_services.cli.actions import feeding
 
-    flags = flags or InspectFlags()
-    found = sources.inspect(source, flags.settings())
-    if flags.as_json:
-        print(found.model_dump_json(ensure_ascii=True))
-    else:
-        sources.print_inspection(found)
+    feeding.oracle(flags or f.OracleFlags())
+
+
+def web(*, flags: f.WebFlags | None = None) -> None:
+    from altext_services.cli.actions import pages
+
+    pages.serve_project(flags or f.WebFlags())
+
+
+def pool(*, flags: f.PoolFlags | None = None) -> None:
+    from altext_services.cli.actions import pool
+
+    pool.pool(flags or f.PoolFlags())
+
+
+def status(*, flags: f.StatusFlags | None = None) -> None:
+    from altext_services.cli.actions import reports
+
+    reports.status(flags or f.StatusFlags())
+
+
+def inspect(source: SourceName, /, *, flags: f.InspectFlags | None = None) -> None:
+    from altext_services.cli.actions import sources
+
+    sources.inspect(source, flags or f.InspectFlags())
 
 
 def export(
@@ -131,7 +84,7 @@ def export(
     out: Path,
     /,
     *,
-    flags: ExportFlags | None = None,
+    flags: f.ExportFlags | None = None,
 ) -> None:
     """
     Parameters
@@ -139,11 +92,9 @@ def export(
     out
         For a table, a name that ends in .csv, .tsv, .xlsx, .jsonl or .parquet.
     """
-    from altext_services.cli import results
-    from altext_services.cli.terminal import start_logging
+    from altext_services.cli.actions import reports
 
-    start_logging()
-    results.export(what, out, flags or ExportFlags())
+    reports.export(what, out, flags or f.ExportFlags())
 
 
 def predict(
@@ -152,7 +103,7 @@ def predict(
     /,
     *,
     out: Path,
-    flags: PredictFlags | None = None,
+    flags: f.PredictFlags | None = None,
 ) -> None:
     """
     Parameters
@@ -162,6 +113,18 @@ def predict(
     out
         A name that ends in .csv, .tsv, .xlsx, .jsonl or .parquet.
     """
-    from altext_services.cli import results
+    from altext_services.cli.actions import learning
 
-    results.predict(model_file, source, out, flags or PredictFlags())
+    learning.predict(model_file, source, out, flags or f.PredictFlags())
+
+
+def study(config: str | None = None, /, *, flags: f.StudyFlags | None = None) -> None:
+    """
+    Parameters
+    ----------
+    config
+        A YAML file, or the name or number of a bundled study. Without it, those are listed.
+    """
+    from altext_services.cli.actions import study
+
+    study.study(config, flags or f.StudyFlags())

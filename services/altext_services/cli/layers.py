@@ -1,6 +1,5 @@
 """Settings come from defaults, then a YAML file, then ALTEXT_* variables, then flags."""
 
-import difflib
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from altext.config_files import read_yaml, wording
 from altext.errors import AltextError
 from altext_services.options import Settings
 
@@ -32,16 +32,8 @@ def flag_name(key: str) -> str:
 
 def refusal(error: ValidationError, name: Callable[[str], str]) -> AltextError:
     problem = error.errors()[0]
-    words = problem["msg"].removeprefix("Value error, ")
-    if not problem["loc"]:
-        return AltextError(words)
-    key = str(problem["loc"][0])
-    if problem["type"] == "extra_forbidden":
-        hints = [
-            f" Did you mean {name(near)}?" for near in difflib.get_close_matches(key, Settings.model_fields)
-        ]
-        return AltextError(f"{name(key)} is not a setting.{hints[0] if hints else ''}")
-    return AltextError(f"{name(key)} cannot be {problem['input']!r:.80}: {words[0].lower()}{words[1:]}.")
+    setting = name(str(problem["loc"][0])) if problem["loc"] else ""
+    return AltextError(wording(problem, setting, Settings.model_fields, name))
 
 
 def _checked(values: dict[str, Any], name: Callable[[str], str]) -> dict[str, Any]:
@@ -61,15 +53,6 @@ def _from_environment() -> dict[str, Any]:
 
 
 def _from_file(path: Path) -> dict[str, Any]:
-    import yaml
-
-    try:
-        # Every value stays text until its setting converts it, so classes such as yes, no and 0 survive.
-        document = yaml.load(path.read_bytes(), yaml.BaseLoader) or {}
-    except OSError as error:
-        raise AltextError(f"Cannot read {path}: {error.strerror}.") from None
-    except yaml.YAMLError as error:
-        raise AltextError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(document, dict):
-        raise AltextError(f"{path} must hold lines such as 'budget: 0.05'.")
-    return {key.replace("-", "_"): value for key, value in document.items() if value not in ("", "~", "null")}
+    # Every value stays text until its setting converts it, so classes such as yes, no and 0 survive.
+    document = read_yaml(path, "budget: 0.05", as_text=True)
+    return {key: value for key, value in document.items() if value not in ("", "~", "null")}

@@ -1,21 +1,17 @@
 """What commands do before their work: load the model, and listen for signals."""
 
-import gc
 import os
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from prometheus_client import CollectorRegistry
 
-from altext_services.cli.terminal import progress_bars, start_logging
+from altext_services.cli.terminal import start_logging
 from altext_services.options import Settings
-from altext_services.workers.metrics import serving_metrics
-
-if TYPE_CHECKING:
-    from altext.text.model import TextModel
+from altext_services.runtime.metrics import serving_metrics
 
 
 class Stop(threading.Event):
@@ -38,23 +34,6 @@ def service(settings: Settings) -> Iterator[tuple[CollectorRegistry, Stop]]:
     start_logging()
     with suppress(KeyboardInterrupt), serving_metrics(settings) as registry:
         yield registry, Stop()
-
-
-def load_model(settings: Settings, threads: int) -> "TextModel":
-    from altext.stream.strategies import strategy_for
-    from altext.text.model import load_text_model
-
-    # The learner would refuse these too, but only after a download and with the project made.
-    strategy_for(settings.for_learner(class_descriptions={}))
-    if settings.classes:
-        settings.for_learner()
-    with progress_bars() as show:
-        model = load_text_model(settings.model, threads=threads, progress=show)
-    # What has been loaded by now stays for good, so the collector need not walk it again for every batch.
-    gc.freeze()
-    # A batch makes thousands of objects that die with it; looking for cycles sooner finds them all alive.
-    gc.set_threshold(20_000)
-    return model
 
 
 def all_cores() -> int:

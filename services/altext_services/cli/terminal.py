@@ -69,6 +69,11 @@ def print_result(result: BaseModel, as_json: bool) -> None:
             _print_table(key, rows)
 
 
+def rests_on(labels: int | None) -> str:
+    """The end of a message about a model's results."""
+    return "" if labels is None else f". The model rests on {labels:,} label{'s' * (labels != 1)}."
+
+
 def _print_table(title: str, rows: list[dict[str, Any]]) -> None:
     """Each row has a name, and then figures."""
     print(f"\n{title:<23}", *(f"{column:>9}" for column in list(rows[0])[1:]))

@@ -2,27 +2,31 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from altext.errors import AltextError
+from altext.labels.classes import Scheme
 from altext.messages import explain
 from altext_services.bus.contract import Bus, BusError, Fenced, Transaction
-from altext_services.project.scheme import Scheme
 
-FORMAT = 1
+FORMAT = 2
 PROJECT = "project"
 ORACLE = "oracle"
 POOL = "pool"
 WEB = "web"
+MODEL = "model"
+PRODUCER, SEEDS = "producer-", "seeds-"
+"""The beginnings of names, which a file's digest completes."""
 
 
 class Checkpoint(BaseModel):
     format: int = FORMAT
 
     def encode(self) -> bytes:
-        return self.model_dump_json().encode()
+        """In today's format, whichever it was read in. That is all the migration that format 1 needs."""
+        return self.model_copy(update={"format": FORMAT}).model_dump_json().encode()
 
 
 class ProjectCheckpoint(Scheme, Checkpoint):
@@ -35,12 +39,23 @@ class ProducerCheckpoint(Checkpoint):
     """The order in which `sent` counts rows."""
     columns: tuple[str, str] = ("text", "label")
     """Where the texts and labels that were sent came from."""
+    label_map: str | None = None
+    path: str | None = None
+    """Where the file was, so that no export overwrites it. Checkpoints from before it was kept have none."""
+
+
+class ModelCheckpoint(Checkpoint):
+    settings: dict[str, Any] = {}
+    """Those that shape the model, where the latest learner's were not the defaults."""
+    is_file: bool = False
+    """Whether the reviews are a file that is being labelled, and so in no order of time."""
 
 
 class PartitionCheckpoint(Checkpoint):
     position: int = 0
     records: int = 0
     predictions: int = 0
+    close_reads: int = 0
     credit_units: int = 0
     opened_among: int = 0
     """How many partitions shared the warm-up credit."""
@@ -84,6 +99,15 @@ class Checkpoints:
     @property
     def records_read(self) -> int:
         return sum(place.records for place in self._partitions())
+
+    @property
+    def share_read_closely(self) -> float:
+        places = self._partitions()
+        return sum(each.close_reads for each in places) / max(1, sum(each.predictions for each in places))
+
+    @property
+    def model(self) -> ModelCheckpoint:
+        return self.get(MODEL, ModelCheckpoint)
 
     @property
     def have_asked(self) -> bool:

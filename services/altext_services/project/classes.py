@@ -3,12 +3,11 @@
 import logging
 
 from altext.errors import AltextError
-from altext.settings import MAX_CLASSES, LearnerSettings
+from altext.settings import MAX_CLASSES
 from altext_services.bus.contract import Bus
 from altext_services.options import Settings
 from altext_services.project.checkpoints import Checkpoints, change_scheme
-from altext_services.project.scheme import Scheme
-from altext_services.project.status import read_state
+from altext_services.project.label_feed import read_state
 
 log = logging.getLogger(__name__)
 
@@ -38,11 +37,3 @@ def settle_classes(bus: Bus, checkpoints: Checkpoints, settings: Settings) -> tu
     if (classes, given) != (stored, scheme.given):
         change_scheme(bus, lambda now: now.model_copy(update={"classes": classes, "given": given}))
     return classes
-
-
-def settings_under(scheme: Scheme, settings: Settings) -> LearnerSettings:
-    """A description follows its class to a new name, unless that has one of its own."""
-    described = settings.class_descriptions
-    followed = {scheme.current(name): words for name, words in described.items()} | described
-    kept = {name: words for name, words in followed.items() if name in scheme.classes}
-    return settings.for_learner(classes=scheme.classes, class_descriptions=kept)

@@ -1,65 +1,39 @@
-"""A project's model as it stands, for commands that run no learner."""
+"""A project's model as it stands. It follows from the log alone, so every command comes to the same one."""
 
-import threading
-from contextlib import closing, suppress
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
 
-from pydantic import Field
-
-from altext_services.bus.contract import Bus, Fenced, Topic, Transaction
+from altext.model.model import Model
+from altext.model.trainer import Trainer
+from altext.settings import LearnerSettings
+from altext.text.encoder import Encoder
+from altext_services.bus.contract import Bus, Topic
 from altext_services.options import Settings
-from altext_services.project.checkpoints import Checkpoint, Checkpoints
-from altext_services.project.label_feed import LabelFeed
-from altext_services.runtime.lifecycle import keep_trying
-
-if TYPE_CHECKING:
-    from altext.api.model import Model
-    from altext.text.model import TextModel
-
-MODEL = "model"
-SHAPING = {"model", "close_read", "window", "seed", "class_descriptions"}
+from altext_services.project.checkpoints import Checkpoints
+from altext_services.project.label_feed import read_state
+from altext_services.project.model_settings import model_settings
+from altext_services.project.sample import LogSample
 
 
-class ModelCheckpoint(Checkpoint):
-    settings: dict[str, Any] = Field(default_factory=dict)
-    """Those that shape the model, where the latest learner's were not the defaults."""
+class CurrentModel:
+    """Keep one for as long as the model is wanted: it then reads only the reviews that are new."""
 
+    def __init__(self, settings: Settings, encoder: Callable[[str], Encoder]) -> None:
+        """`encoder` gives that of the text model with this name."""
+        self._settings, self._encoder = settings, encoder
+        self._made_for: tuple[LearnerSettings, bool] | None = None
+        self._ends: dict[int, int] = {}
 
-def remember_settings(bus: Bus, settings: Settings, stop: threading.Event) -> None:
-    from altext.api.model import lasting_name
+    def model(self, bus: Bus) -> Model:
+        checkpoints = Checkpoints(bus)
+        return self.trainer(bus, checkpoints).model(read_state(bus, checkpoints))
 
-    lasting = settings.model_copy(
-        update={"model": lasting_name(settings.model), "close_read": settings.fixed_share}
-    )
-    chosen = lasting.model_dump(mode="json", include=SHAPING, exclude_defaults=True)
-
-    def store() -> None:
-        # Replicas that start together race here, and either may win.
-        if remembered_settings(bus) != chosen:
-            with suppress(Fenced), closing(bus.writer(MODEL)) as writer:
-                bus.commit(Transaction(writer, [], ModelCheckpoint(settings=chosen).encode()))
-
-    keep_trying("learner", store, stop)
-
-
-def remembered_settings(bus: Bus) -> dict[str, Any]:
-    # A learner asks this before it has fenced a dead predecessor, whose open transaction would hold it up.
-    return Checkpoints(bus, wait=False).get(MODEL, ModelCheckpoint).settings
-
-
-def current_model(bus: Bus, text_model: "TextModel", settings: Settings) -> "Model":
-    """It uses no cached vector, so the same log always gives the same model."""
-    from altext.api.model import Model
-    from altext.stream.learner import StreamLearner
-    from altext_services.project.classes import settings_under
-    from altext_services.workers.learner.rebuild import latest_texts, rebuild
-
-    checkpoints = Checkpoints(bus)
-    scheme = checkpoints.scheme
-    with closing(LabelFeed(bus, scheme.classes, renamed=scheme.renamed)) as feed:
-        learner = StreamLearner(text_model, settings_under(scheme, settings), state=feed.state)
-        rebuild(learner, bus, feed, checkpoints)
-    if not learner.reviews_seen:
-        # No learner has run yet, but seed labels and the reviews that wait are enough for a model.
-        learner.recall(latest_texts(bus, bus.ends(Topic.REVIEWS)))
-    return Model(learner.predictor().arrays(), settings.model, text_model.threads)
+    def trainer(self, bus: Bus, checkpoints: Checkpoints) -> Trainer:
+        """With the project's settings, and a sample of the reviews that the log now holds."""
+        settings, is_file = wanted = model_settings(self._settings, checkpoints), checkpoints.model.is_file
+        if wanted != self._made_for:
+            self._trainer = Trainer(self._encoder(settings.model), settings)
+            self._sample, self._made_for, self._ends = LogSample(is_file=is_file), wanted, {}
+        if (ends := bus.ends(Topic.REVIEWS)) != self._ends:
+            self._trainer.resample(self._sample.texts(bus, ends))
+            self._ends = ends
+        return self._trainer

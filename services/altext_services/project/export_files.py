@@ -1,33 +1,49 @@
 """Writes one of a project's exports, for the command and for the web page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, NamedTuple, Protocol
 
 from altext.errors import AltextError
-from altext.results.layout import LABEL_COLUMNS, PREDICTION_COLUMNS
+from altext.results.layout import LABEL_COLUMNS, PREDICTION_COLUMNS, Predicted
 from altext.results.tables import table_file
 from altext_services.bus.contract import Bus
 from altext_services.project.exports import REJECT_COLUMNS, Exports
 
-if TYPE_CHECKING:
-    from altext.api.model import Model
-
 Exported = Literal["labels", "predictions", "rejects", "model"]
+
+
+class Exportable(Protocol):
+    """A model. Exports that need none should not wait for the numerical libraries to load."""
+
+    @property
+    def classes(self) -> tuple[str, ...]: ...
+
+    @property
+    def labels(self) -> int: ...
+
+    def predict(self, texts: Iterable[str]) -> Sequence[Predicted]: ...
+
+    def save(self, path: Path) -> None: ...
+
+
+class Written(NamedTuple):
+    rows: int | None
+    """If it is a table."""
+    labels: int | None
+    """How many the model rests on, if one was used."""
 
 
 def write_export(
     bus: Bus,
     what: Exported,
     out: Path,
-    current_model: Callable[[], "Model"],
+    current_model: Callable[[], Exportable],
     progress: Callable[[str, int, int], None],
     *,
     as_streamed: bool = False,
-) -> int | None:
-    """Returns the number of rows, if it is a table."""
-
-    def model() -> "Model":
+) -> Written:
+    def usable_model() -> Exportable:
         if len((current := current_model()).classes) < 2:
             raise AltextError(
                 f"The project {bus.project!r} has no model yet: that takes labels of two classes. "
@@ -36,15 +52,18 @@ def write_export(
         return current
 
     if what == "model":
-        model().save(out)
-        return None
+        (model := usable_model()).save(out)
+        return Written(None, model.labels)
     columns = {"labels": LABEL_COLUMNS, "rejects": REJECT_COLUMNS}.get(what, PREDICTION_COLUMNS)
-    exports = Exports(bus, progress)
+    exports, labels = Exports(bus, progress), None
     with table_file(out, columns + ("queried",) * as_streamed) as table:
-        if what == "predictions":
-            rows = exports.streamed() if as_streamed else exports.predictions(model())
+        if what == "predictions" and not as_streamed:
+            model = usable_model()
+            rows, labels = exports.predictions(model.predict), model.labels
         else:
-            rows = exports.labels() if what == "labels" else exports.rejects()
+            rows = {"labels": exports.labels, "rejects": exports.rejects, "predictions": exports.streamed}[
+                what
+            ]()
         for row in rows:
             table.add(row)
-    return len(table)
+    return Written(len(table), labels)

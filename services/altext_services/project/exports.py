@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic_core import from_json
 
 from altext.errors import AltextError
-from altext.messages import BadRecord, Label, PredictionRecord, Query, Reject, Review
+from altext.messages import BadRecord, Label, OwnLabel, PredictionRecord, Query, Reject, Review
 from altext.results.layout import (
     ExportEntry,
+    Predict,
     beside,
     by_model,
     by_person,
@@ -27,12 +27,8 @@ from altext.sources.table import Cells
 from altext.text.identity import text_id
 from altext_services.bus.contract import Bus, Topic
 from altext_services.bus.records import readable
-from altext_services.project.checkpoints import Checkpoints
-from altext_services.project.status import read_state
-from altext_services.workers.producer import PRODUCER, SEEDS, OwnLabel, Place
-
-if TYPE_CHECKING:
-    from altext.api.model import Model
+from altext_services.project.checkpoints import PRODUCER, SEEDS, Checkpoints, ProducerCheckpoint
+from altext_services.project.label_feed import read_state
 
 REJECT_COLUMNS = ("id", "text", *Reject.model_fields)
 FILE_ROW = re.compile(r"([0-9a-f]{16}|imdb|rotten-tomatoes):(\d{1,18})")
@@ -68,9 +64,9 @@ class Exports:
             if not waiting:
                 break
 
-    def predictions(self, model: "Model") -> Iterator[Cells]:
+    def predictions(self, predict: Predict) -> Iterator[Cells]:
         labels = read_state(self._bus, Checkpoints(self._bus)).labels
-        return predicted_rows((entry for entry, _ in self._reviews()), model, labels)
+        return predicted_rows((entry for entry, _ in self._reviews()), predict, labels)
 
     def streamed(self) -> Iterator[Cells]:
         return (result_row(entry, verdict) for entry, verdict in self._reviews(streamed=True) if verdict)
@@ -150,7 +146,7 @@ def inputs_of(bus: Bus, output: Path) -> list[str | Path | None]:
     """The files that a project was read from. `output` is among them if one was moved or copied there."""
     checkpoints = Checkpoints(bus)
     writers = [name for name in bus.checkpoints() if name.startswith((PRODUCER, SEEDS))]
-    inputs: list[str | Path | None] = [checkpoints.get(name, Place).path for name in writers]
+    inputs: list[str | Path | None] = [checkpoints.get(name, ProducerCheckpoint).path for name in writers]
     with suppress(OSError):
         if output.is_file() and digest_of(output) in (name.partition("-")[2] for name in writers):
             inputs.append(output)

@@ -2,14 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 
+from altext.labels.classes import Scheme
 from altext.labels.state import ProjectState
 from altext.messages import BadRecord, Label, Query, Reject
 from altext_services.bus.contract import Bus, BusError, Record, Topic
 from altext_services.bus.records import reject
 from altext_services.project.checkpoints import Checkpoints
-from altext_services.project.scheme import Scheme
 from altext_services.timer import Timer
 
 MOST_UNMATCHED = 10_000
@@ -136,7 +136,7 @@ class LabelFeed:
                 self._watch(message, record.time)
 
     def _add_label(self, word: Label) -> None:
-        if word.id and not word.text and not self._knows(word.id):
+        if word.id and not word.text and not self.state.knows(word.id):
             self._make_room_to_wait(word.id)
         try:
             self.state.add_label(word)
@@ -145,16 +145,19 @@ class LabelFeed:
                 self.misanswered.add(word.id)
             raise
 
-    def _knows(self, text_id: str) -> bool:
-        return text_id in self.state.queries.standing or text_id in self.state.labels
-
     def _make_room_to_wait(self, text_id: str) -> None:
         # A real answer is written after its query, so it is never the one refused.
         if len(self._unmatched) >= MOST_UNMATCHED and not self._has_every_query:
             self._catch_up(Topic.QUERIES)
-            self._unmatched = [each for each in self._unmatched if not self._knows(each)]
+            self._unmatched = [each for each in self._unmatched if not self.state.knows(each)]
             self._has_every_query = True
         if len(self._unmatched) < MOST_UNMATCHED:
             self._unmatched.append(text_id)
-        elif not self._knows(text_id):
+        elif not self.state.knows(text_id):
             raise BadRecord(f"no query has this id, and {MOST_UNMATCHED:,} labels already wait for theirs")
+
+
+def read_state(bus: Bus, checkpoints: Checkpoints) -> ProjectState:
+    with closing(LabelFeed(bus, checkpoints.classes, renamed=checkpoints.scheme.renamed)) as feed:
+        feed.catch_up()
+        return feed.state

@@ -1,12 +1,10 @@
 """Where a project stands."""
 
 import time
-from contextlib import closing
 from typing import Any
 
 from pydantic import BaseModel, Field
 
-from altext.labels.state import ProjectState
 from altext_services.bus.contract import Bus, Topic
 from altext_services.project.checkpoints import Checkpoints
 from altext_services.project.index import Index
@@ -14,7 +12,6 @@ from altext_services.project.index.counting import count_records
 from altext_services.project.index.places import Count
 from altext_services.project.index.summary import current_summary
 from altext_services.project.index.tail import Progress
-from altext_services.project.label_feed import LabelFeed
 
 
 class Status(BaseModel):
@@ -37,12 +34,6 @@ class Status(BaseModel):
     agreement_alpha: float | None
     annotators: list[dict[str, Any]]
     unmatched_labels: int = Field(exclude=True)
-
-
-def read_state(bus: Bus, checkpoints: Checkpoints) -> ProjectState:
-    with closing(LabelFeed(bus, checkpoints.classes, renamed=checkpoints.scheme.renamed)) as feed:
-        feed.catch_up()
-        return feed.state
 
 
 def read_status(bus: Bus, index: Index, progress: Progress | None = None) -> Status:

@@ -2,26 +2,17 @@
 
 import logging
 import sqlite3
+import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from altext.text.cache import cache_folder
 from altext_services.timer import Timer
-
-if TYPE_CHECKING:
-    from altext.text.model import TextModel
 
 log = logging.getLogger(__name__)
 
 CAPACITY = 100_000
 REST_SECONDS = 60
 DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
-
-
-def shared_vectors(model: "TextModel") -> "DiskVectorCache":
-    """The cache that every service on this machine has for a text model."""
-    return DiskVectorCache(cache_folder() / "vectors" / f"{model.fingerprint}.sqlite")
 
 
 class DiskVectorCache:
@@ -31,6 +22,7 @@ class DiskVectorCache:
         self._path = path
         self._capacity = capacity
         self._db: sqlite3.Connection | None = None
+        self._lock = threading.RLock()
         self._rest = Timer(REST_SECONDS, expired=True)
 
     def get(self, key: bytes) -> bytes | None:
@@ -47,17 +39,18 @@ class DiskVectorCache:
             self._db = None
 
     def _execute(self, statement: str, *values: object) -> list[tuple[bytes]]:
-        try:
-            if not self._db and self._rest.expired:
-                self._open()
-            return self._db.execute(statement, values).fetchall() if self._db else []
-        except (OSError, sqlite3.Error) as error:
-            self._set_aside(error)
-            return []
+        with self._lock:
+            try:
+                if not self._db and self._rest.expired:
+                    self._open()
+                return self._db.execute(statement, values).fetchall() if self._db else []
+            except (OSError, sqlite3.Error) as error:
+                self._set_aside(error)
+                return []
 
     def _open(self) -> None:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._db = sqlite3.connect(self._path, timeout=1, isolation_level=None)
+        self._db = sqlite3.connect(self._path, timeout=1, isolation_level=None, check_same_thread=False)
         self._db.executescript("""
             PRAGMA journal_mode = WAL;
             PRAGMA synchronous = NORMAL;

@@ -8,20 +8,21 @@ from pathlib import Path
 from altext.errors import AltextError
 from altext_services.bus import open_bus
 from altext_services.options import Settings
+from altext_services.project.current_model import CurrentModel
+from altext_services.project.encoders import EncoderLoader
 from altext_services.project.export_files import Exported, write_export
-from altext_services.web.modeler import Modeler
 from altext_services.web.refusal import Refusal
 from altext_services.web.shapes import Progress
 
 
 class Downloads:
-    def __init__(self, settings: Settings, modeler: Modeler, stop: threading.Event) -> None:
+    def __init__(self, settings: Settings, encoders: EncoderLoader, stop: threading.Event) -> None:
         self.progress: Progress | None = None
-        self._settings, self._modeler, self._stop = settings, modeler, stop
+        self._settings, self._encoders, self._stop = settings, encoders, stop
         self._busy = threading.Lock()
 
-    def write(self, what: Exported, out: Path) -> None:
-        """One at a time, since each reads the whole log."""
+    def write(self, what: Exported, out: Path) -> int | None:
+        """One at a time, since each reads the whole log. Says how many labels its model rests on."""
         if not self._busy.acquire(blocking=False):
             raise Refusal(
                 HTTPStatus.TOO_MANY_REQUESTS, "Another export is being written. Try again after it."
@@ -29,7 +30,8 @@ class Downloads:
         try:
             self._show("Rebuilding the model" if what in ("model", "predictions") else "Exporting", 0, 0)
             with closing(open_bus(self._settings, self._stop)) as bus:
-                write_export(bus, what, out, lambda: self._modeler.exportable(bus), self._show)
+                current = CurrentModel(self._settings, self._encoders.cached)
+                return write_export(bus, what, out, lambda: current.model(bus), self._show).labels
         except AltextError as error:
             raise Refusal(HTTPStatus.CONFLICT, str(error)) from None
         finally:

@@ -28,7 +28,7 @@ class StrictReview(Review):
 
 
 class StrictLabel(Label):
-    """An annotator's word on a text, which is named by its `id` or given in full."""
+    """An annotator's answer about a text, which is named by its `id` or given in full."""
 
     model_config = ConfigDict(extra="forbid", title="Label")
 
@@ -59,6 +59,8 @@ class Verdict(Shape):
 
 class Verdicts(Shape):
     predictions: list[Verdict]
+    labels: int
+    """How many the model rests on."""
 
 
 class Guess(Shape):

@@ -9,46 +9,52 @@ from contextlib import closing
 from http import HTTPStatus
 from pathlib import Path
 
+from altext.labels.classes import BadChange, Scheme
 from altext.messages import Review
 from altext_services.bus import KAFKA_SCHEME, open_bus
 from altext_services.bus.contract import Bus, Outgoing, Topic
 from altext_services.options import Settings
+from altext_services.project.encoders import EncoderLoader
 from altext_services.project.index import Index
-from altext_services.project.scheme import BadChange, Scheme
 from altext_services.web.dashboard.analyst import Analyst
 from altext_services.web.dashboard.dashboard import Dashboard
 from altext_services.web.downloads import Downloads
 from altext_services.web.indexer import Indexer
 from altext_services.web.labeling.assignments import Assignments
 from altext_services.web.labeling.label_writer import LabelWriter
+from altext_services.web.labeling.picker import Picker
 from altext_services.web.labeling.refiller import QueueRefiller
 from altext_services.web.modeler import Modeler
 from altext_services.web.refusal import Refusal
 from altext_services.web.shapes import ClassChange, Progress, Project
-from altext_services.web.toolkit import Toolkit
 
 
 class Site:
     def __init__(
-        self, settings: Settings, bus: Bus, index: Index, stop: threading.Event, source: str | None = None
+        self,
+        settings: Settings,
+        bus: Bus,
+        index: Index,
+        encoders: EncoderLoader,
+        stop: threading.Event,
+        source: str | None = None,
     ) -> None:
         """With a `source`, that file is being labelled, and the site makes its own queries."""
         self._settings, self._stop, self._source = settings, stop, source
         self.index, self.label_writer = index, LabelWriter(stop)
         self.indexer = Indexer(index, self.label_writer, stop)
         self.assignments = Assignments(self.label_writer, index)
-        self._refiller = (
-            QueueRefiller(self.label_writer, index, self.assignments, settings, stop) if source else None
-        )
-        if self._refiller:
+        self._refiller = picker = None
+        if source:
+            self._refiller = QueueRefiller(self.label_writer, index, self.assignments, settings, stop)
             self.assignments.restock = self._refiller.restock
-        toolkit = Toolkit(settings, self.indexer, is_file=bool(source))
-        self.modeler = Modeler(toolkit, self.label_writer, index, self._refiller, stop)
-        self._analyst = Analyst(toolkit, self.label_writer, index, stop)
+            picker = Picker(settings, self.label_writer, index, self._refiller)
+        self.modeler = Modeler(settings, encoders, self.label_writer, picker, stop)
+        self._analyst = Analyst(settings, encoders, self.label_writer, stop)
         self.dashboard = Dashboard(
             self.label_writer, index, self.indexer, self.assignments, self._analyst, is_file=bool(source)
         )
-        self.downloads = Downloads(settings, self.modeler, stop)
+        self.downloads = Downloads(settings, encoders, stop)
         self.prediction_partitions = tuple(bus.ends(Topic.PREDICTIONS))
         self._partitions = itertools.cycle(bus.ends(Topic.REVIEWS))
         self._foreign_input = bus.input and bus.input.topic
@@ -69,8 +75,10 @@ class Site:
 
             return duty
 
-        on_the_bus = map(with_own_bus, (self.label_writer.run, self.indexer.run, self.modeler.run))
-        return [*on_the_bus, self._analyst.run, *([self._refiller.run] if self._refiller else [])]
+        on_the_bus = map(
+            with_own_bus, (self.label_writer.run, self.indexer.run, self.modeler.run, self._analyst.run)
+        )
+        return [*on_the_bus, *([self._refiller.run] if self._refiller else [])]
 
     def project(self) -> Project:
         reviews = sum(count.records for count in self.index.places.counts(Topic.REVIEWS).values())
@@ -106,7 +114,7 @@ class Site:
 
     def change_classes(self, change: ClassChange) -> None:
         with self.label_writer.facts() as facts:
-            in_use = list(facts.history.classes)
+            in_use = list(facts.state.timeline.classes)
 
         def changed(scheme: Scheme) -> Scheme:
             if change.action == "add":

@@ -4,17 +4,35 @@ import threading
 from contextlib import closing
 from itertools import chain, islice
 
+from prometheus_client import CollectorRegistry
+
 from altext.messages import Label, Truth
 from altext.sources import Row, Source
 from altext.sources.seeds import Seeds
+from altext_services.bus import open_bus
 from altext_services.bus.contract import Bus, Outgoing, Topic, Transaction
 from altext_services.bus.records import readable
-from altext_services.project.checkpoints import Checkpoints
+from altext_services.options import Settings
+from altext_services.project.checkpoints import SEEDS, Checkpoints, ProducerCheckpoint
 from altext_services.runtime.lifecycle import keep_trying
+from altext_services.runtime.metrics import ProducerMetrics
 from altext_services.workers.batches import BATCH_ROWS, paced
-from altext_services.workers.producer import SEEDS, Place, path_of
+from altext_services.workers.producer import Producer, path_of
 
 SEED_ANNOTATOR = "seed"
+
+
+def produce(
+    source: Source,
+    seeds: Seeds | None,
+    settings: Settings,
+    registry: CollectorRegistry,
+    stop: threading.Event,
+) -> None:
+    """The producer from start to end, on a connection of its own."""
+    with closing(open_bus(settings, stop)) as bus:
+        admit(bus, source, seeds, settings.classes, stop)
+        Producer(bus, source, settings.rate, ProducerMetrics(registry), stop).run()
 
 
 def admit(
@@ -49,7 +67,7 @@ def _classes_in_use(bus: Bus) -> list[str]:
 def _send(bus: Bus, seeds: Seeds, stop: threading.Event) -> None:
     """Each file is sent once, so that starting again does not undo a later correction."""
     with closing(bus.writer(SEEDS + seeds.source.digest)) as writer:
-        place = Checkpoints(bus).get(writer.name, Place)
+        place = Checkpoints(bus).get(writer.name, ProducerCheckpoint)
         place.path = path_of(seeds.source)
         rows = (Row("", text, label) for text, label in seeds.labels[place.sent :])
         for batch in paced(rows, None, stop):

@@ -9,14 +9,15 @@ from pathlib import Path
 from prometheus_client import CollectorRegistry
 
 from altext.sources import Source
+from altext.text.encoder import TextEncoder
 from altext.text.model import TextModel
 from altext_services.bus import open_bus
 from altext_services.bus.contract import Bus, Topic
 from altext_services.options import Settings
-from altext_services.project.checkpoints import Checkpoints
+from altext_services.project.checkpoints import PRODUCER, Checkpoints, ProducerCheckpoint
+from altext_services.workers.learner.metrics import LearnerMetrics
 from altext_services.workers.learner.service import LearnerService
-from altext_services.workers.metrics import LearnerMetrics
-from altext_services.workers.producer import PRODUCER, Place, path_of
+from altext_services.workers.producer import path_of
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,9 @@ def project_for(source: Source, settings: Settings, stop: threading.Event) -> st
         if _may_take(bus, source):
             return name
         files = [
-            Checkpoints(bus).get(each, Place).path for each in bus.checkpoints() if each.startswith(PRODUCER)
+            Checkpoints(bus).get(each, ProducerCheckpoint).path
+            for each in bus.checkpoints()
+            if each.startswith(PRODUCER)
         ]
     if path_of(source) in filter(None, files):
         log.warning(
@@ -51,4 +54,4 @@ def predict_arrivals(
     quiet = {"budget": 0.0, "warm_up": 0, "close_read": 0.0, "classes": ()}
     own = settings.model_copy(update=quiet | {"wait_for_labels": False, "exit_when_idle": None})
     with closing(open_bus(own, stop)) as bus:
-        LearnerService(bus, model, own, LearnerMetrics(registry), stop).run()
+        LearnerService(bus, TextEncoder(model), own, LearnerMetrics(registry), stop).run()

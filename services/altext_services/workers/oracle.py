@@ -6,8 +6,11 @@ import time
 from collections import deque
 from contextlib import ExitStack, closing
 
+from prometheus_client import CollectorRegistry
+
 from altext.messages import Label, PredictionRecord
 from altext.simulation.team import SimulatedTeam, Task
+from altext_services.bus import open_bus
 from altext_services.bus.contract import Bus, Outgoing, Reader, Topic, Transaction
 from altext_services.bus.records import readable
 from altext_services.options import Settings
@@ -15,9 +18,9 @@ from altext_services.project.checkpoints import ORACLE, Checkpoint, Checkpoints
 from altext_services.project.label_feed import LabelFeed
 from altext_services.runtime import health
 from altext_services.runtime.lifecycle import keep_trying
+from altext_services.runtime.metrics import OracleMetrics
 from altext_services.timer import Timer
 from altext_services.workers.answer_key import AnswerKey
-from altext_services.workers.metrics import OracleMetrics
 
 log = logging.getLogger(__name__)
 
@@ -129,3 +132,9 @@ class Oracle:
             word = Label(id=task.id, annotator=task.annotator.name, label=label, skip=label is None)
             answers.append(Outgoing(Topic.LABELS, 0, word.encode()))
         return answers
+
+
+def answer(settings: Settings, registry: CollectorRegistry, stop: threading.Event, *, score: bool) -> None:
+    """The oracle from start to end, on a connection of its own."""
+    with closing(open_bus(settings, stop)) as bus:
+        Oracle(bus, settings, OracleMetrics(registry), stop).run(score=score)

@@ -7,41 +7,23 @@ from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 
-from pydantic import JsonValue
 from pydantic_core import from_json
 
 from altext.errors import AltextError
-from altext.messages import MAX_NAME_CHARACTERS, Id, Message, Name, Review
+from altext.messages import MAX_NAME_CHARACTERS, OwnLabel, Review
 from altext.results.layout import meta_of
 from altext.sources import Row, Source
 from altext.sources.spool import encoded
 from altext.sources.table import as_text
 from altext_services.bus.contract import Bus, Outgoing, Topic, Transaction
-from altext_services.project.checkpoints import Checkpoints, ProducerCheckpoint
+from altext_services.project.checkpoints import PRODUCER, Checkpoints, ProducerCheckpoint
 from altext_services.runtime import health
 from altext_services.runtime.lifecycle import keep_trying
+from altext_services.runtime.metrics import ProducerMetrics
 from altext_services.timer import Timer
 from altext_services.workers.batches import arriving, paced
-from altext_services.workers.metrics import ProducerMetrics
 
 log = logging.getLogger(__name__)
-
-PRODUCER, SEEDS = "producer-", "seeds-"
-
-
-class Place(ProducerCheckpoint):
-    label_map: str | None = None
-    path: str | None = None
-    """Where the file was, so that no export overwrites it. Checkpoints from before it was kept have none."""
-
-
-class OwnLabel(Message):
-    """A record on `truth`. One with no `label` is there for exports alone, and the oracle passes over it."""
-
-    id: Id
-    label: Name | None
-    cells: dict[str, JsonValue] | None = None
-    """The label's column and cell as the file has them, unless that is just `label` again."""
 
 
 class Producer:
@@ -64,7 +46,7 @@ class Producer:
     def _send_the_rest(self) -> None:
         source = self._source
         with closing(self._bus.writer(PRODUCER + source.digest)) as writer:
-            place = Checkpoints(self._bus).get(writer.name, Place)
+            place = Checkpoints(self._bus).get(writer.name, ProducerCheckpoint)
             if self._batches is None:
                 self._resume(place)
                 rows = arriving(source) if source.live else islice(source, place.sent, None)
@@ -111,16 +93,16 @@ class Producer:
             own = None if cells == {"label": row.label} else from_json(encoded(cells))
             yield Outgoing(Topic.TRUTH, 0, OwnLabel(id=row.id, label=row.label, cells=own).encode())
 
-    def _describe_source(self, place: Place) -> None:
+    def _describe_source(self, place: ProducerCheckpoint) -> None:
         source = self._source
         place.shuffle_seed, place.label_map = source.shuffle_seed, source.settings.label_map
         place.columns = source.columns.text.lower(), (source.columns.label or "").lower()
         place.path = path_of(source)
 
-    def _resume(self, place: Place) -> None:
+    def _resume(self, place: ProducerCheckpoint) -> None:
         if not place.sent:
             return
-        source, now = self._source, Place()
+        source, now = self._source, ProducerCheckpoint()
         self._describe_source(now)
         have = f"This project has {place.sent} reviews of {source.name}"
         if place.shuffle_seed != now.shuffle_seed:

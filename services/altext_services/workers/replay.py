@@ -12,18 +12,19 @@ from altext.messages import PredictionRecord, Query, Truth
 from altext.simulation.scoring import Report, Scoreboard
 from altext.sources import Source
 from altext.sources.seeds import Seeds
+from altext.text.encoder import TextEncoder
 from altext.text.model import TextModel
 from altext_services.bus import open_bus
 from altext_services.bus.contract import Bus, Topic
 from altext_services.bus.records import readable
 from altext_services.options import Settings
 from altext_services.project.checkpoints import Checkpoints
-from altext_services.project.current_model import remember_settings
-from altext_services.project.status import read_state
-from altext_services.workers import launch
-from altext_services.workers.admission import admit
+from altext_services.project.label_feed import read_state
+from altext_services.project.model_settings import remember_settings
+from altext_services.workers.admission import admit, produce
+from altext_services.workers.learner.metrics import LearnerMetrics
 from altext_services.workers.learner.service import Effort, LearnerService
-from altext_services.workers.metrics import LearnerMetrics
+from altext_services.workers.oracle import answer
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ def replay(
         while not (learner.ready.wait(0.05) or stop.is_set()):
             pass
         if not stop.is_set():
-            launch.produce(source, None, settings, registry, stop)
+            produce(source, None, settings, registry, stop)
             learner.input_complete.set()
 
     def start(service: Callable[[], None]) -> Future[None]:
@@ -60,10 +61,10 @@ def replay(
         remember_settings(bus, settings, stop)
         _mention_earlier_work(bus, Checkpoints(bus))
         # No vector cache: one that an earlier replay had filled would flatter this one's speed.
-        learner = LearnerService(bus, model, settings, LearnerMetrics(registry), stop)
+        learner = LearnerService(bus, TextEncoder(model), settings, LearnerMetrics(registry), stop)
         try:
             others = [
-                start(lambda: launch.answer(settings, registry, stop, score=score_live)),
+                start(lambda: answer(settings, registry, stop, score=score_live)),
                 start(lambda: feed(learner)),
             ]
             effort = learner.run()

@@ -1,6 +1,6 @@
 """A local SQLite copy of what the log holds, arranged for look-up. It may be deleted at any time."""
 
-from altext_services.project.index.database import Index, open_index
+from altext_services.project.index.index import Index, open_index
 from altext_services.project.index.tail import Tail, catch_up
 from altext_services.project.index.texts import Text
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import closing
 
 from altext_services.bus.contract import Bus, Topic
-from altext_services.project.index.database import Index
+from altext_services.project.index.index import Index
 from altext_services.project.index.places import Count
 from altext_services.project.index.tail import Progress
 

@@ -1,7 +1,5 @@
 """The index's file and its tables. Any number of processes may read and fill it at once."""
 
-import hashlib
-import logging
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -11,49 +9,24 @@ from pathlib import Path
 from filelock import FileLock
 
 from altext.errors import AltextError
-from altext.text.cache import cache_folder
-from altext_services.bus import KAFKA_SCHEME
-from altext_services.options import BusOptions
-from altext_services.project.index.places import Places
-from altext_services.project.index.predictions import PredictionTable
-from altext_services.project.index.texts import TextTable
-
-log = logging.getLogger(__name__)
 
 LAYOUT = 1
 """An index with another number is built again."""
 LOCK_SECONDS = 60
 DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
-SCHEMA = Places.SCHEMA + TextTable.SCHEMA + PredictionTable.SCHEMA
 
 
 class DamagedIndex(AltextError):
     """It has been deleted, so the next attempt builds a new one."""
 
 
-def index_folder(bus: str) -> Path:
-    if bus.startswith(KAFKA_SCHEME):
-        return cache_folder() / "index" / hashlib.sha256(bus.encode()).hexdigest()[:16]
-    return Path(bus).expanduser() / "index"
-
-
-def open_index(options: BusOptions) -> "Index":
-    path = index_folder(options.bus) / f"{options.project}.sqlite"
-    try:
-        return Index(path)
-    except DamagedIndex as error:
-        log.warning("%s", error)
-        return Index(path)
-
-
-class Index:
+class Database:
     """Threads may share one: each use borrows a connection."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, schema: str) -> None:
+        self.path, self._schema = path, schema
         self._idle: list[sqlite3.Connection] = []
         self._borrowed = threading.local()
-        self.places, self.texts, self.predictions = Places(self), TextTable(self), PredictionTable(self)
         self.prepare()
 
     def prepare(self) -> None:
@@ -98,7 +71,7 @@ class Index:
         with self.writing() as db:
             for (table,) in db.execute(tables).fetchall():
                 db.execute(f'DROP TABLE IF EXISTS "{table}"')
-            for statement in (*SCHEMA.split(";"), f"PRAGMA user_version = {LAYOUT}"):
+            for statement in (*self._schema.split(";"), f"PRAGMA user_version = {LAYOUT}"):
                 db.execute(statement)
 
     def close(self) -> None:

@@ -3,12 +3,10 @@
 import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import closing
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from altext_services.bus.contract import Bus, Record, Topic
-
-if TYPE_CHECKING:
-    from altext_services.project.index.database import Index
+from altext_services.project.index.database import Database
 
 
 class Count(NamedTuple):
@@ -27,7 +25,7 @@ class Places:
         CREATE TABLE summaries (name TEXT PRIMARY KEY, basis TEXT, value BLOB);
     """
 
-    def __init__(self, index: "Index") -> None:
+    def __init__(self, index: Database) -> None:
         self._index = index
 
     def positions(self, topic: Topic) -> dict[int, int]:

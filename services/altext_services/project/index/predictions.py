@@ -5,13 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from altext.messages import BadRecord, PredictionRecord
 from altext_services.bus.contract import Record
-
-if TYPE_CHECKING:
-    from altext_services.project.index.database import Index
+from altext_services.project.index.database import Database
 
 TICK_SECONDS = 10
 
@@ -35,7 +33,7 @@ class PredictionTable:
         CREATE TABLE ticks (tick INTEGER PRIMARY KEY, predictions INTEGER);
     """
 
-    def __init__(self, index: "Index") -> None:
+    def __init__(self, index: Database) -> None:
         self._index = index
 
     @staticmethod

@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from altext.labels.classes import Scheme
 from altext.monitoring.estimates import Estimate
 from altext_services.bus.contract import Bus, Topic
-from altext_services.project.index.database import Index
+from altext_services.project.index.index import Index
 from altext_services.project.index.tail import Progress
 from altext_services.project.label_feed import LabelFeed
-from altext_services.project.scheme import Scheme
 from altext_services.timer import Timer
 
 NAME = "labels"
@@ -58,7 +58,7 @@ def keep_summary(index: Index, feed: LabelFeed) -> LabelSummary:
             short_of_votes_until=short,
             accuracy=state.accuracy(),
             drifts=state.drifts,
-            changes=state.changes,
+            changes=state.timeline.changes,
             votes=crowd.votes,
             agreement=crowd.agreement,
             agreement_alpha=crowd.alpha,

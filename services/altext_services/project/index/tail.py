@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from typing import Any, Protocol
 
 from altext_services.bus.contract import STALL_SECONDS, Bus, BusError, Reader, Record, Topic
-from altext_services.project.index.database import Index
+from altext_services.project.index.index import Index
 from altext_services.timer import Timer
 
 READ_RECORDS = 10_000

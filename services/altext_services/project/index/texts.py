@@ -3,17 +3,15 @@
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pydantic_core import to_json
 
 from altext.messages import BadRecord, Review
 from altext.text.identity import text_id
 from altext_services.bus.contract import Record
+from altext_services.project.index.database import Database
 from altext_services.project.index.words import match_expression, searchable
-
-if TYPE_CHECKING:
-    from altext_services.project.index.database import Index
 
 PAGE = 1000
 LAST = 2**63 - 1
@@ -50,7 +48,7 @@ class TextTable:
         CREATE TABLE text_count AS SELECT 0 AS texts;
     """
 
-    def __init__(self, index: "Index") -> None:
+    def __init__(self, index: Database) -> None:
         self._index = index
 
     @staticmethod

@@ -4,15 +4,21 @@ import logging
 import threading
 import time
 from collections import Counter
-from itertools import islice
 from typing import NamedTuple
 
 from altext.errors import AltextError
-from altext_services.project.classes import settings_under
-from altext_services.project.index import Index
+from altext.model.fitting import fit
+from altext.model.model import Model
+from altext.model.training.training_set import TrainingSet
+from altext.monitoring.stability import StabilityParameters, kappa
+from altext_services.bus.contract import Bus
+from altext_services.options import Settings
+from altext_services.project.checkpoints import Checkpoints
+from altext_services.project.current_model import CurrentModel
+from altext_services.project.encoders import EncoderLoader
 from altext_services.web.dashboard.figures import Outlook
+from altext_services.web.dashboard.signal_words import signal_words
 from altext_services.web.labeling.label_writer import LabelWriter
-from altext_services.web.toolkit import Toolkit
 
 log = logging.getLogger(__name__)
 
@@ -33,10 +39,11 @@ class Findings(NamedTuple):
 
 class Analyst:
     def __init__(
-        self, toolkit: Toolkit, label_writer: LabelWriter, index: Index, stop: threading.Event
+        self, settings: Settings, encoders: EncoderLoader, label_writer: LabelWriter, stop: threading.Event
     ) -> None:
         self.trouble: str | None = None
-        self._toolkit, self._label_writer, self._index, self._stop = toolkit, label_writer, index, stop
+        self._current = CurrentModel(settings.model_copy(update={"close_read": 0.0}), encoders.plain)
+        self._label_writer, self._stop = label_writer, stop
         self._findings = Findings(Outlook(verdict="unknown"), {}, Counter())
         self._wanted = threading.Event()
         self._basis: object = None
@@ -46,13 +53,13 @@ class Analyst:
         self._wanted.set()
         return self._findings
 
-    def run(self) -> None:
+    def run(self, bus: Bus) -> None:
         while not self._stop.is_set():
             if self._label_writer.ready.wait(0.1) and self._wanted.wait(0.1):
                 self._wanted.clear()
                 started = time.monotonic()
                 try:
-                    self._analyse()
+                    self._analyse(bus)
                     self.trouble = None
                     self._stop.wait(min(RETRY_SECONDS, REST * (time.monotonic() - started)))
                 except Exception as error:
@@ -63,48 +70,38 @@ class Analyst:
                     self.trouble = str(error)
                     self._stop.wait(RETRY_SECONDS)
 
-    def _analyse(self) -> None:
+    def _analyse(self, bus: Bus) -> None:
         with self._label_writer.facts() as facts:
-            state, scheme = facts.state, facts.scheme
-            basis = scheme, len(facts.history), len(self._index.texts) // 100
-            if basis == self._basis:
+            if len(set(facts.state.labels.values())) < 2:
+                self._findings, self._basis = Findings(Outlook(verdict="early"), {}, Counter()), None
                 return
-            # The labels from before a drift say little about the model of today.
-            keys = [
-                key for key in islice(reversed(state.labels), MOST_LABELS) if state.era(key) == state.drifts
-            ]
-            answers = {key: (state.text(key), state.labels[key]) for key in reversed(keys)}
-        if len({label for _, label in answers.values()}) < 2:
-            self._findings, self._basis = Findings(Outlook(verdict="early"), {}, Counter()), basis
-            return
-        import numpy as np
+        trainer = self._current.trainer(bus, Checkpoints(bus, wait=False))
+        with self._label_writer.facts() as facts:
+            if (basis := (trainer.sample, facts.state, facts.state.version)) == self._basis:
+                return
+            training = trainer.training_set(facts.state)
+        unlabelled = training.unlabelled(training.sample)
+        texts = [each.text for each in unlabelled[:: 1 + len(unlabelled) // SAMPLE]]
 
-        from altext.stream.learner import StreamLearner
-        from altext.stream.stability import STABLE_KAPPA, kappa
-        from altext_services.web.dashboard.signal_words import signal_words
-
-        drawn = self._toolkit.typical_texts(self._index, SAMPLE)
-        sample, taught = [each.text for each in drawn if each.key not in answers], list(answers.values())
-        settings = settings_under(scheme, self._toolkit.settings).model_copy(update={"close_read": 0.0})
-
-        def predictions(labels: int) -> list[str]:
-            learner = StreamLearner(self._toolkit.text_model(), settings)
-            learner.teach(taught[:labels])
-            learner.recall(sample)
-            return list(map(str, learner.predictor().predict(sample).labels))
-
-        now, outlook = predictions(len(taught)), Outlook(verdict="early")
-        recent = max(FEWEST_RECENT, round(RECENT_SHARE * len(taught)))
-        if sample and len(taught) >= 2 * recent:
-            names, numbers = np.unique([predictions(len(taught) - recent), now], return_inverse=True)
-            before, after = numbers.reshape(2, -1)
-            outlook = Outlook(
-                verdict="settled" if kappa(before, after, len(names)) >= STABLE_KAPPA else "helping",
-                recent_labels=recent,
-                changed=float(np.mean(before != after)),
+        def predictions(labels: TrainingSet) -> list[str]:
+            return list(
+                map(
+                    str, Model(trainer.encoder, fit(labels, trainer.encoder).classifier).predict(texts).labels
+                )
             )
-        elif not sample:
-            outlook = Outlook(verdict="settled" if drawn else "early")
-        labelled, labels = zip(*taught, strict=True)
-        words = signal_words([*sample, *labelled], [*now, *labels])
-        self._findings, self._basis = Findings(outlook, words, Counter(now)), basis
+
+        now, outlook = predictions(training), Outlook(verdict="early")
+        recent = max(FEWEST_RECENT, round(RECENT_SHARE * len(training.examples)))
+        if texts and len(training.examples) >= 2 * recent:
+            before = predictions(trainer.without_latest(training, recent))
+            outlook = Outlook(
+                verdict="settled" if kappa(before, now) >= StabilityParameters().kappa else "helping",
+                recent_labels=recent,
+                changed=sum(one != other for one, other in zip(before, now, strict=True)) / len(now),
+            )
+        elif training.sample and not texts:
+            outlook = Outlook(verdict="settled")
+        labelled = [each.text for each in training.examples[-MOST_LABELS:]]
+        labels = [training.classes[number] for number in training.labels[-MOST_LABELS:]]
+        self._findings = Findings(outlook, signal_words([*texts, *labelled], [*now, *labels]), Counter(now))
+        self._basis = basis

@@ -2,12 +2,10 @@
 
 import threading
 import time
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping
-from itertools import groupby
 
-from altext.monitoring.estimates import AUDITS, estimate_accuracy
+from altext.monitoring.estimates import estimate_accuracy
 from altext.stream.ledger import Ledger
 from altext_services.project.index import Index
 from altext_services.project.index.predictions import TICK_SECONDS
@@ -68,7 +66,7 @@ class Dashboard:
                 accuracy=estimate and figures.Accuracy(**estimate._asdict()),
                 curve=_curve(facts),
                 queries=queries.count,
-                drifts=state.drift.onsets,
+                drifts=state.timeline.drift.onsets,
                 labels=len(state.labels),
                 budget=None if self._is_file else self._budget(facts.history.requested),
                 queue=figures.Queue(
@@ -120,16 +118,9 @@ def _rates(counts: Mapping[int, int], ticks: range) -> list[float]:
 
 def _curve(facts: Facts) -> list[figures.Point]:
     """The estimate as it stood after each audit, or after every so many."""
-    state, points = facts.state, []
-    answered = [state.queries.standing[key] for key in facts.history.audits if key in state.labels]
-    audits = sorted((each for each in answered if each.reason == "audit"), key=lambda each: each.number)
-    step = 1 + len(audits) // CURVE_POINTS
-    for era, group in groupby(audits, lambda each: bisect_right(state.drift.onsets, each.number)):
-        run = list(group)
-        for end in range(len(run), 0, -step)[::-1]:
-            marks = [
-                (each.label == state.labels[each.id], each.weight) for each in run[max(0, end - AUDITS) : end]
-            ]
-            if estimate := estimate_accuracy(marks):
-                points.append(figures.Point(query=run[end - 1].number + 1, era=era, **estimate._asdict()))
-    return points
+    audits, points = list(facts.state.audits()), []
+    for place in range(0, len(audits), 1 + len(audits) // CURVE_POINTS):
+        number, concept, *_ = audits[place]
+        if estimate := estimate_accuracy(audits[place:], concept):
+            points.append(figures.Point(query=number + 1, era=concept, **estimate._asdict()))
+    return points[::-1]

@@ -68,7 +68,7 @@ def stream_routes(site: Site) -> APIRouter:
     @routes.post("/classify")
     def classify_texts(body: shapes.Texts) -> shapes.Verdicts:
         """With the model as it stands. Nothing is stored, and no learner need be running."""
-        return shapes.Verdicts(predictions=site.modeler.classify(body.texts))
+        return site.modeler.classify(body.texts)
 
     @routes.get("/search")
     def search_reviews(
@@ -151,16 +151,22 @@ def project_routes(site: Site) -> APIRouter:
     def download_export(
         what: Exported, ending: Annotated[Format, Query(alias="format")] = "csv"
     ) -> FileResponse:
-        """The file that `altext export` writes. A large project's takes minutes."""
+        """The file that `altext export` writes. A large project's takes minutes.
+
+        Where a model made it, the header `Altext-Model-Labels` says how many labels that rests on.
+        """
         folder = Path(tempfile.mkdtemp(prefix="altext-"))
         file = folder / f"{site.project().project}-{what}.{'altext' if what == 'model' else ending}"
         try:
-            site.downloads.write(what, file)
+            labels = site.downloads.write(what, file)
         except BaseException:
             shutil.rmtree(folder)
             raise
+        headers = {} if labels is None else {"Altext-Model-Labels": str(labels)}
         tidy = BackgroundTask(shutil.rmtree, folder)
-        return FileResponse(file, media_type="application/octet-stream", filename=file.name, background=tidy)
+        return FileResponse(
+            file, media_type="application/octet-stream", filename=file.name, background=tidy, headers=headers
+        )
 
     @routes.api_route("/{rest:path}", methods=["GET", "POST", "PUT"], include_in_schema=False)
     def unknown() -> None:

@@ -22,6 +22,7 @@ from altext.errors import AltextError
 from altext_services.bus import open_bus
 from altext_services.bus.contract import BusError
 from altext_services.options import Settings
+from altext_services.project.encoders import EncoderLoader
 from altext_services.project.index import open_index
 from altext_services.web.http.address import Address
 from altext_services.web.http.api import labeling_routes, project_routes, stream_routes
@@ -85,8 +86,9 @@ def serving(
         closing(address.listener),
         closing(open_bus(settings, stop)) as bus,
         closing(open_index(settings)) as index,
+        EncoderLoader() as encoders,
     ):
-        site = Site(settings, bus, index, stop, source)
+        site = Site(settings, bus, index, encoders, stop, source)
         config = uvicorn.Config(
             make_app(site, address),
             log_config=None,

@@ -90,17 +90,18 @@ class Assignments:
         with self._label_writer.facts() as facts:
             state = facts.state
             for key, word in zip(keys, words, strict=True):
-                if word.annotator in state.words(key):
+                if word.annotator in state.annotations(key):
                     self._leases.release(key, word.annotator)
             return [
-                Standing(id=key, label=state.labels.get(key), votes=dict(state.words(key))) for key in keys
+                Standing(id=key, label=state.labels.get(key), votes=dict(state.annotations(key)))
+                for key in keys
             ]
 
     def _take(self, state: ProjectState, key: str, holder: str, lease: Lease) -> bool:
         if not state.wants_vote_from(key, lease.annotator):
             return False
         return self._leases.take(
-            key, holder, lease, state.queries.standing[key].votes - len(state.words(key))
+            key, holder, lease, state.queries.standing[key].votes - len(state.annotations(key))
         )
 
     def _addressed(self, state: ProjectState, key: str, word: Label) -> Label:

@@ -1,4 +1,4 @@
-"""What the page shows of the log beyond the label book: who said what, and when."""
+"""What the page shows of the log beyond the project's state: who said what, and when."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -19,8 +19,6 @@ class Word(NamedTuple):
 
 class History:
     def __init__(self) -> None:
-        self.classes: dict[str, None] = {}
-        """As labels have named them, in order of their first use."""
         self.audits: dict[str, None] = {}
         self.requested = 0
         """Answers that the budget has paid for."""
@@ -45,7 +43,6 @@ class History:
             self.times_labelled[word.key] -= 1
         if message.label is not None:
             self.times_labelled[word.key] += 1
-            self.classes[message.label] = None
             self.labels_by_tick[int(time // TICK_SECONDS)] += 1
 
     def __len__(self) -> int:

@@ -1,4 +1,4 @@
-"""The one thread that writes for the page, and keeps its label book up to date."""
+"""The one thread that writes for the page, and keeps its state up to date."""
 
 import gc
 import queue
@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 
 from altext.errors import AltextError
+from altext.labels.classes import BadChange, Scheme
 from altext.labels.state import ProjectState
 from altext_services.bus.contract import Bus, BusError, Outgoing, Transaction, Writer
 from altext_services.project.checkpoints import WEB, Checkpoint, Checkpoints, change_scheme
 from altext_services.project.label_feed import LabelFeed
-from altext_services.project.scheme import BadChange, Scheme
 from altext_services.runtime import health
 from altext_services.runtime.lifecycle import keep_trying
 from altext_services.timer import Timer
@@ -48,13 +48,14 @@ class Facts:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.scheme.all_classes(self.history.classes)
+        return self.scheme.all_classes(self.state.timeline.classes)
 
 
 @dataclass
 class _Job:
     records: Sequence[Outgoing] = ()
     change: Callable[[Scheme], Scheme] | None = None
+    catch_up: bool = False
     done: Future[None] = field(default_factory=Future)
 
 
@@ -82,6 +83,10 @@ class LabelWriter:
     def write(self, records: Sequence[Outgoing]) -> None:
         """Returns once the bus has the records, and the facts show them."""
         self._wait_for(_Job(records))
+
+    def catch_up(self) -> None:
+        """Returns once the facts show all that other processes have committed by now."""
+        self._wait_for(_Job(catch_up=True))
 
     def change_scheme(self, change: Callable[[Scheme], Scheme]) -> None:
         self._wait_for(_Job(change=change))
@@ -157,6 +162,9 @@ class LabelWriter:
         if records := [record for job in jobs for record in job.records]:
             bus.commit(Transaction(writer, records, own.encode()))
             facts.feed.catch_up({record.topic for record in records})
+        if any(job.catch_up for job in jobs):
+            facts.feed.catch_up()
+            self._recheck.set()
         facts.feed.follow()
         for job in jobs:
             if job.change:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from altext.labels.state import ProjectState
 from altext_services.project.index import Index
@@ -10,11 +10,15 @@ from altext_services.web.labeling.history import Word
 from altext_services.web.labeling.label_writer import LabelWriter
 from altext_services.web.shapes import Guess, Item, Items
 
-if TYPE_CHECKING:
-    from altext_services.web.live_model import Doubt
-
 # A filter that nearly nothing passes gives a short page and a place to go on from, not a long wait.
 MOST_SCANNED = 1000
+
+
+class DoubtedLabel(NamedTuple):
+    key: str
+    label: str
+    guess: str
+    probability: float
 
 
 def search(
@@ -52,7 +56,7 @@ def earlier_labels(
         state, history = facts.state, facts.history.latest_words(annotator, before)
 
     def is_wanted(word: Word) -> bool:
-        words = state.words(word.key)
+        words = state.annotations(word.key)
         said = words.get(annotator) if annotator else state.labels.get(word.key)
         if said is not None if skipped else label not in (None, said):
             return False
@@ -70,7 +74,7 @@ def earlier_labels(
                 items.append(_item(state, word.key, state.text(word.key), time=word.time))
 
 
-def doubted_labels(label_writer: LabelWriter, doubts: Iterable["Doubt"], limit: int) -> Items:
+def doubted_labels(label_writer: LabelWriter, doubts: Iterable[DoubtedLabel], limit: int) -> Items:
     """A label leaves the list once somebody has looked at it again, to change it or to say the same."""
     items: list[Item] = []
     with label_writer.facts() as facts:
@@ -85,4 +89,4 @@ def doubted_labels(label_writer: LabelWriter, doubts: Iterable["Doubt"], limit: 
 
 
 def _item(state: ProjectState, key: str, text: str, time: float | None = None) -> Item:
-    return Item(id=key, text=text, label=state.labels.get(key), votes=dict(state.words(key)), time=time)
+    return Item(id=key, text=text, label=state.labels.get(key), votes=dict(state.annotations(key)), time=time)

@@ -51,23 +51,22 @@ class QueueRefiller:
         self._lock = threading.Lock()
         self._picks: list[Query] = []
         self._audits: list[Query] = []
-        self._fitted_at = 0.0
         self._stocked = threading.Event()
         self._first_choice = Timer(FIRST_CHOICE_SECONDS)
         self._used = 0
         self._dry_at: tuple[int, int] | None = None
         """The size of the index and of the history when nothing was left to ask about."""
 
-    def wanted(self, fitted_at: float) -> int:
+    def wanted(self, *, is_newer: bool) -> int:
         """How many picks the model should make now."""
         size = FEWEST_PICKS + 2 * self._assignments.occupancy()[2]
-        return size if fitted_at != self._fitted_at or self._used >= size / 2 else 0
+        return size if is_newer or self._used >= size / 2 else 0
 
-    def stock(self, picks: list[Query], audits: list[Query], fitted_at: float) -> None:
+    def stock(self, picks: list[Query], audits: list[Query]) -> None:
         with self._lock:
             # An older model's choice is still better than chance.
             self._picks = [*picks, *self._picks[: 3 * len(picks)]]
-            self._audits, self._fitted_at, self._used = audits, fitted_at, 0
+            self._audits, self._used = audits, 0
         if picks:
             self._stocked.set()
 

@@ -4,9 +4,9 @@ import time
 from zlib import crc32
 
 from altext.messages import BadRecord, PredictionRecord, Review
+from altext.model.model import by_class
 from altext.stream.learner import StreamLearner
-from altext.stream.pacing import LARGEST_BATCH
-from altext.stream.predictor import by_class
+from altext.text.documents import LARGEST_BATCH
 from altext_services.bus.contract import Bus, Record, Topic
 from altext_services.bus.records import reject
 from altext_services.project.label_feed import LabelFeed
@@ -73,10 +73,11 @@ class Batch:
             )
             claim.outbox.add_prediction(prediction, record, read_closely[row])
             claim.place.predictions += 1
+            claim.place.close_reads += read_closely[row]
             if prediction.queried:
                 claim.outbox.add_query(queries[row])
                 self.asked.add(queries[row].id)
         for claim in self._claims.values():
-            claim.place.stable_after = learner.state.changes if learner.stability.stable else None
+            claim.place.stable_after = learner.state.timeline.changes if learner.stability.stable else None
         self.predicted += len(records)
         self.close_reads += sum(read_closely)

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 from altext.errors import AltextError
 from altext.messages import BadRecord, Review
 from altext_services.bus.contract import Bus, Record, Topic
 from altext_services.bus.foreign import INPUT, ForeignInput
+from altext_services.bus.kafka.bus import KafkaBus
 from altext_services.options.input import InputOptions
 from altext_services.project.checkpoints import Checkpoints, amend
-
-if TYPE_CHECKING:
-    from altext_services.bus.kafka.bus import KafkaBus
 
 SAMPLE = 100
 """How many of each partition's newest records show what a topic holds."""
@@ -30,7 +27,6 @@ def adopt_input(bus: Bus, options: InputOptions) -> None:
     }
     if not (given := {key: value for key, value in named.items() if value}):
         return
-    from altext_services.bus.kafka.bus import KafkaBus
 
     if not isinstance(bus, KafkaBus):
         raise AltextError("Another program's topic can only be read on Kafka. Pass --bus kafka://HOST:PORT.")
@@ -42,7 +38,7 @@ def adopt_input(bus: Bus, options: InputOptions) -> None:
     bus.checkpoints()
 
 
-def _changed_input(bus: "KafkaBus", checkpoints: Checkpoints, given: Mapping[str, object]) -> ForeignInput:
+def _changed_input(bus: KafkaBus, checkpoints: Checkpoints, given: Mapping[str, object]) -> ForeignInput:
     stored = bus.input
     wanted = ForeignInput.model_validate((stored.model_dump() if stored else {}) | dict(given))
     if wanted.topic in {bus.full_name(topic) for topic in (*Topic, "state") if topic != Topic.REVIEWS}:

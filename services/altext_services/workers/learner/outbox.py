@@ -6,7 +6,7 @@ from collections import Counter
 
 from altext.messages import PredictionRecord, Query, Reject
 from altext_services.bus.contract import Outgoing, Record, Topic
-from altext_services.workers.metrics import LearnerMetrics
+from altext_services.workers.learner.metrics import LearnerMetrics
 
 log = logging.getLogger(__name__)
 

@@ -7,26 +7,28 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from altext.stream.learner import StreamLearner
-from altext.text.close import VectorCache
-from altext.text.model import TextModel
+from altext.text.encoder import TextEncoder
 from altext_services.bus.contract import Bus, BusError, Fenced, Membership, Topic
 from altext_services.options import Settings
 from altext_services.project.checkpoints import Checkpoints, partition_writer
-from altext_services.project.classes import settings_under, settle_classes
+from altext_services.project.classes import settle_classes
 from altext_services.project.label_feed import ClassesChanged, LabelFeed
+from altext_services.project.model_settings import settings_under
+from altext_services.project.sample import LogSample
 from altext_services.runtime import health
 from altext_services.runtime.lifecycle import keep_trying
 from altext_services.timer import Timer
 from altext_services.workers.learner.batch import Batch
 from altext_services.workers.learner.batch_sizer import BatchSizer
 from altext_services.workers.learner.intake import adopt_input
+from altext_services.workers.learner.metrics import LearnerMetrics
 from altext_services.workers.learner.partitions import HeldPartition, HeldPartitions
-from altext_services.workers.learner.rebuild import rebuild
-from altext_services.workers.metrics import LearnerMetrics
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.1
+# At its start it reads its labels closely for this long, which is enough if the vector cache has them.
+STARTING_SECONDS = 3
 # A commit has a fixed cost, so a slow stream is gathered for this long.
 SHORTEST_CYCLE_SECONDS = 0.05
 # How long reviews may wait for the sake of close reading. Nobody waits on a replay's single predictions.
@@ -57,18 +59,16 @@ class LearnerService:
     def __init__(
         self,
         bus: Bus,
-        model: TextModel,
+        encoder: TextEncoder,
         settings: Settings,
         metrics: LearnerMetrics,
         stop: threading.Event,
-        vectors: VectorCache | None = None,
     ) -> None:
         self._bus = bus
-        self._model = model
+        self._encoder = encoder
         self._settings = settings
         self._metrics = metrics
         self._stop = stop
-        self._vectors = vectors
         patience = REPLAY_PATIENCE_SECONDS if settings.wait_for_labels else LIVE_PATIENCE_SECONDS
         self._sizer = BatchSizer(settings.fixed_share, patience)
         self._idle = Timer(settings.exit_when_idle)
@@ -132,10 +132,7 @@ class LearnerService:
         checkpoints = Checkpoints(bus)
         scheme, checked = checkpoints.scheme, checkpoints.partition(0).checked
         with closing(LabelFeed(bus, scheme.classes, checked, renamed=scheme.renamed)) as feed:
-            learner = StreamLearner(
-                self._model, settings_under(scheme, self._settings), self._vectors, feed.state
-            )
-            rebuild(learner, bus, feed, checkpoints)
+            learner = self._resumed(feed, checkpoints)
             log.info(
                 "The learner starts with %d labels and %d reviews",
                 len(feed.state.labels),
@@ -151,6 +148,22 @@ class LearnerService:
                         log.info("The learner gave up its partitions: %s", error)
                 self._stand_by(learner, feed, is_spare=partitions == frozenset())
 
+    def _resumed(self, feed: LabelFeed, checkpoints: Checkpoints) -> StreamLearner:
+        """The model is derived: from every label, and from the latest reviews that have been predicted."""
+        feed.catch_up()
+        settings, bus = self._settings, self._bus
+        learner = StreamLearner(self._encoder, settings_under(checkpoints.scheme, settings), feed.state)
+        # A replay with a fixed share has time for everything, and so decides as `simulate` does.
+        learner.is_hurried = not settings.wait_for_labels or settings.fixed_share is None
+        ends = {number: checkpoints.partition(number).position for number in bus.ends(Topic.REVIEWS)}
+        if any(ends.values()):
+            learner.resume(LogSample(is_file=False).texts(bus, ends))
+        learner.stability.stable = checkpoints.say_stable(feed.state.timeline.changes)
+        starting = Timer(STARTING_SECONDS)
+        while learner.catch_up() and not starting.expired:
+            pass
+        return learner
+
     def _stand_by(self, learner: StreamLearner, feed: LabelFeed, *, is_spare: bool) -> None:
         """A spare is a learner that the group has no partition for. It keeps learning, ready to step in."""
         if is_spare:
@@ -158,7 +171,8 @@ class LearnerService:
         else:
             self._say_waiting()
             self._idle.reset()
-        self._take_labels(learner, feed, POLL_SECONDS)
+        self._take_labels(feed, POLL_SECONDS)
+        learner.catch_up()
         self._forget_rejected(feed, None)
         self._metrics.show_learner(learner)
         self._finished = is_spare and self._idle.expired
@@ -194,8 +208,8 @@ class LearnerService:
             limit = min(limit, learner.replay_batch)
         records = claims.read(limit, POLL_SECONDS)
 
-        work_started, close_seconds = time.monotonic(), learner.close_seconds
-        self._take_labels(learner, feed)
+        work_started, close_seconds = time.monotonic(), self._encoder.close_seconds
+        self._take_labels(feed)
         learner.close_share = self._sizer.share(len(records) + claims.lag)
         batch = Batch(self._bus, claims)
         batch.answer(records, learner)
@@ -207,7 +221,7 @@ class LearnerService:
             len(records),
             time.monotonic() - work_started,
             batch.close_reads,
-            learner.close_seconds - close_seconds,
+            self._encoder.close_seconds - close_seconds,
             time.monotonic() - commit_started,
         )
         self._show_state(claims, learner)
@@ -247,10 +261,10 @@ class LearnerService:
         elif not first and feed.bad_records and self._reject_check.lap():
             feed.forget_bad_records(Checkpoints(self._bus).partition(0).checked)
 
-    def _take_labels(self, learner: StreamLearner, feed: LabelFeed, timeout: float = 0.0) -> None:
+    def _take_labels(self, feed: LabelFeed, timeout: float = 0.0) -> None:
         if feed.follow(timeout):
             self._idle.reset()
-        learner.follow_book(time.time())
+        feed.state.queries.expire(time.time())
 
     def _await_answers(self, asked: set[str], claims: HeldPartitions, feed: LabelFeed) -> None:
         reminder = Timer(10)

@@ -4,33 +4,31 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from itertools import accumulate
 
 from pydantic import BaseModel
 
 from altext.errors import AltextError
+from altext.labels.classes import Scheme
 from altext.labels.disputes import disputes
 from altext.labels.state import ProjectState
 from altext.messages import Query
+from altext.model.model import Model
 from altext.pool.ending import Ending
-from altext.pool.fitter import Fitter
-from altext.pool.selector import Selector, is_new
+from altext.pool.selector import Selector, Taken
 from altext.pool.shortlist import Shortlisted
-from altext.stream.predictor import Predictor
-from altext.text.close import VectorCache
-from altext.text.model import TextModel
+from altext.text.encoder import Encoder
 from altext_services.bus.contract import Bus, BusError, Fenced, Outgoing, Topic, Transaction
 from altext_services.options import Settings
 from altext_services.project.checkpoints import POOL, Checkpoint, Checkpoints
-from altext_services.project.classes import settings_under, settle_classes
+from altext_services.project.classes import settle_classes
+from altext_services.project.current_model import CurrentModel
 from altext_services.project.label_feed import LabelFeed
-from altext_services.project.scheme import Scheme
 from altext_services.runtime import health
 from altext_services.runtime.lifecycle import keep_trying
 from altext_services.timer import Timer
-from altext_services.workers.learner.rebuild import latest_texts
 from altext_services.workers.pool.reviews import PoolReviews, Progress
 
 log = logging.getLogger(__name__)
@@ -56,18 +54,19 @@ class PoolJob:
     def __init__(
         self,
         bus: Bus,
-        model: TextModel,
+        encoder: Callable[[str], Encoder],
         settings: Settings,
         stop: threading.Event,
-        vectors: VectorCache | None = None,
         progress: Progress = lambda step, done, total: None,
     ) -> None:
         self._bus, self._settings, self._stop = bus, settings, stop
         self._reviews = PoolReviews(bus, progress)
         strategy = settings.pool_strategy, settings.pool_strategy_settings
-        self._selector = Selector(model, *strategy, first=settings.first_batch, seed=settings.seed)
-        self._fitter = Fitter(self._selector.model, vectors)
+        self._selector = Selector(*strategy, first=settings.first_batch, seed=settings.seed)
         self._ending = Ending(settings.stop_when, settings.seed)
+        # Picking gains nothing from the transformer, but a stopping rule should judge the model that is used.
+        share = (settings.fixed_share or 0.0) if self._ending.judges_model else 0.0
+        self._current = CurrentModel(settings.model_copy(update={"close_read": share}), encoder)
         self._rounds = settings.rounds or (None if settings.stop_when else 1)
         self._report = PoolReport()
         self._in_doubt: list[Query] = []
@@ -89,13 +88,12 @@ class PoolJob:
             self._settle_doubt()
         while self._report.rounds != self._rounds and not self._stop.is_set():
             scheme = self._scheme()
-            # A new book for each round, since a new learner must be told every label.
             with closing(LabelFeed(self._bus, scheme.classes, renamed=scheme.renamed)) as feed:
                 feed.catch_up()
                 feed.state.queries.expire(time.time())
                 stopped: str | None = "labels"
                 if self._ending.room(feed.state):
-                    stopped = self._await_answers(feed) or self._ask(feed, scheme)
+                    stopped = self._await_answers(feed) or self._ask(feed)
                 self._report.labels = len(feed.state.labels)
             if stopped:
                 self._report.stopped = stopped
@@ -127,32 +125,28 @@ class PoolJob:
                 log.info("Still waiting for %d answers", len(unanswered))
         return None
 
-    def _ask(self, feed: LabelFeed, scheme: Scheme) -> str | None:
+    def _ask(self, feed: LabelFeed) -> str | None:
         """Write one batch, or say why there will be none."""
         settings, state = self._settings, feed.state
         if not feed.fits(self._scheme()):
             # Classes were added or renamed during the wait, so the labels must be read again.
             return None
-        # Picking gains nothing from the transformer, but a stopping rule should judge the model that is used.
-        share = (settings.fixed_share or 0) if self._ending.judges_model else 0
-        shaping = settings_under(scheme, settings).model_copy(update={"close_read": share})
-        # Unlike a learner's, these need not have been predicted yet.
-        predictor = self._fitter.fit(shaping, state, latest_texts(self._bus, self._bus.ends(Topic.REVIEWS)))
-        if rule := self._ending.reached(predictor, state, self._reviews):
+        model = self._current.trainer(self._bus, Checkpoints(self._bus)).model(state)
+        if rule := self._ending.reached(model, state, self._reviews):
             return rule
-        shortlist = self._selector.shortlist(predictor, state, self._reviews, settings.batch)
+        shortlist = self._selector.shortlist(model, Taken.of(state), self._reviews, settings.batch)
         self._report.reviews = self._reviews.count
         # Other pool jobs are fenced from here on, so the log then shows all that they will have asked.
         with closing(self._bus.writer(POOL)) as writer:
             feed.catch_up()
             if not (answers := int(min(settings.batch * settings.votes, self._ending.room(state)))):
                 return "labels"
-            if not (batch := self._batch(predictor, state, shortlist, answers)):
+            if not (batch := self._batch(model, state, shortlist, answers)):
                 # If others have taken the whole shortlist, the pool may still hold more.
                 return None if shortlist else "dry"
             # A live learner has gone on asking meanwhile.
             feed.catch_up()
-            batch = [query for query in batch if query.reason == "vote" or is_new(state, query.id)]
+            batch = [query for query in batch if query.reason == "vote" or state.is_new(query.id)]
             records = _within_one_transaction([query.encode() for query in batch])
             self._in_doubt = batch[: len(records)]
             self._bus.commit(Transaction(writer, records, Checkpoint().encode()))
@@ -160,7 +154,7 @@ class PoolJob:
         return None
 
     def _batch(
-        self, predictor: Predictor, state: ProjectState, shortlist: list[Shortlisted], answers: int
+        self, model: Model, state: ProjectState, shortlist: list[Shortlisted], answers: int
     ) -> list[Query]:
         """Disputed labels get a further vote first, and the rest of the answers go to new reviews."""
         settings, now = self._settings, time.time()
@@ -169,7 +163,7 @@ class PoolJob:
         batch = [dispute.query(state, now, now + settings.expire_after) for dispute in disputed]
         answers -= len(batch)
         for query in self._selector.choose(
-            predictor, state, shortlist, math.ceil(answers / settings.votes), now
+            model, Taken.of(state), shortlist, math.ceil(answers / settings.votes), now
         ):
             votes = min(settings.votes, answers)
             batch.append(query.model_copy(update={"votes": votes, "combine": settings.combine}))

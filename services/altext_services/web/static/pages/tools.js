@@ -7,8 +7,11 @@ import { className, colourOf, on, state } from "../state.js";
 
 const SHOWN_CLASSES = 5;
 
+const restsOn = (labels) => `The model rests on ${number(labels)} label${labels === 1 ? "" : "s"}.`;
+
 export function tryPanel() {
   const result = h("div.odds", { role: "status" });
+  const basis = h("p.note");
   const text = h("textarea", {
     rows: 3, required: true, maxlength: 100000, dir: "auto", "aria-label": "A text to classify", placeholder: "Type or paste any text",
     onkeydown(event) {
@@ -20,13 +23,15 @@ export function tryPanel() {
 
   async function classify() {
     put(result);
-    const [{ probabilities }] = (await send("POST", "classify", { texts: [text.value] })).predictions;
+    basis.textContent = "";
+    const { predictions: [{ probabilities }], labels } = await send("POST", "classify", { texts: [text.value] });
     const likeliest = Object.entries(probabilities).sort((a, b) => b[1] - a[1]).slice(0, SHOWN_CLASSES);
     put(result, likeliest.map(([name, chance]) => [className(name), bar(chance, colourOf(name)), h("span", percent(chance))]));
+    basis.textContent = restsOn(labels);
   }
 
   return h("section.panel.half", { "aria-label": "Try the model" }, h("h2", "Try the model"),
-    form("form.stack", classify, text, h("div.row", h("button.primary", "Classify")), result));
+    form("form.stack", classify, text, h("div.row", h("button.primary", "Classify")), result, basis));
 }
 
 const EXPORTS = [
@@ -44,15 +49,18 @@ export function downloadsPanel(signal) {
   async function download({ submitter }) {
     busy = true;
     progress.textContent = "Preparing the file…";
+    let outcome = "";
     try {
       const response = await request("GET", `exports/${submitter.value}?format=${format.value}`, undefined, { signal: null });
       const [, name] = /filename="(.+)"/.exec(response.headers.get("Content-Disposition"));
       const href = URL.createObjectURL(await response.blob());
       h("a", { href, download: name }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
+      const labels = response.headers.get("Altext-Model-Labels");
+      if (labels !== null) outcome = restsOn(Number(labels));
     } finally {
       busy = false;
-      progress.textContent = "";
+      progress.textContent = outcome;
     }
   }
 

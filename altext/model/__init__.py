@@ -1,0 +1,1 @@
+"""From a project's labels to a model: `TrainingSet`, `fit` and `Model`."""

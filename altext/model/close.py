@@ -1,0 +1,82 @@
+"""Fit the projection from the close reader's vectors to class scores."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from altext.arrays import TINY, Floats, root_mean_square, softmax, unit_rows
+from altext.model.classifier import CloseProjection
+from altext.model.names import name_prior
+from altext.model.parameters import CloseParameters, ModelParameters
+from altext.model.ridge import dense_ridge, regularised_inverse
+from altext.model.training.training_set import TrainingSet
+from altext.text.documents import vectors_of
+from altext.text.encoder import Encoder
+
+
+class CloseFit(NamedTuple):
+    projection: CloseProjection
+    left_out: Floats
+    """The scores of the examples that were read, each as if it had not been in the fit."""
+    labelled: Floats
+    typical: Floats
+    """The rows of those examples, and of reviews that stand for the stream."""
+
+
+def fit_close(
+    training: TrainingSet, encoder: Encoder, weight: float, parameters: ModelParameters
+) -> CloseFit:
+    p, examples, targets = (
+        parameters.close,
+        training.chosen(training.is_read),
+        training.targets[training.is_read],
+    )
+    unlabelled = training.unlabelled(training.read_sample)
+    # Queried texts all lie near the boundary, so they stand in for the stream only while there is none.
+    is_young = len(training.read_sample) < parameters.sample.fewest
+    typical = vectors_of(encoder, [*unlabelled, *examples] if is_young else training.read_sample)
+    names = vectors_of(encoder, training.names)
+    # With the names in it, the centre is sensible from the first review on.
+    centre = np.vstack([typical, *([names.mean(axis=0)] if training.names else [])]).mean(axis=0)
+    typical, rows, guessed = (
+        unit_rows(vectors.reshape(-1, len(centre)) - centre)
+        for vectors in (typical, vectors_of(encoder, examples), vectors_of(encoder, unlabelled))
+    )
+
+    prior = np.zeros((len(centre), len(training.classes)), np.float32)
+    if training.names:
+        prior = name_prior(names, typical, rows, targets, parameters.names)
+    weights, left_out = dense_ridge(rows, targets - 1 / len(training.classes) - rows @ prior, p.penalty)
+    weights, left_out = weights + prior, left_out + rows @ prior
+
+    scales = _class_scales(typical @ weights, p.evenness)
+    clusters = _cluster_weights(guessed, guessed @ weights / scales, p)
+    weights, left_out = weights / scales + clusters, left_out / scales + rows @ clusters
+    scale = root_mean_square(typical @ weights)
+    return CloseFit(
+        CloseProjection(centre, weights / scale, weight),
+        left_out / scale,
+        rows,
+        typical,
+    )
+
+
+def _class_scales(scores: Floats, evenness: float) -> Floats:
+    """Divisors that bring the scores to a root mean square of 1, and each class's that far towards it."""
+    spreads = np.sqrt(np.square(scores).mean(axis=0))
+    # A class with no label has scores of nearly zero, which must stay small.
+    scales: Floats = (spreads / (spreads.mean() + TINY) + 0.1) ** evenness
+    return scales * root_mean_square(scores / scales)
+
+
+def _cluster_weights(rows: Floats, scores: Floats, p: CloseParameters) -> Floats:
+    guesses = softmax(p.cluster_sharpness * scores)
+    spread = regularised_inverse(rows, p.cluster_penalty * (len(rows) + 1) / rows.shape[1])
+    weights = unit_rows((guesses - guesses.sum(axis=0) / max(len(rows), 1)).T @ rows @ spread).T
+    weights -= weights.mean(axis=1, keepdims=True)
+    return (
+        weights
+        / root_mean_square(rows @ weights)
+        * p.cluster_weight
+        * min(1.0, len(rows) / p.cluster_reviews)
+    )

@@ -1,0 +1,1 @@
+"""The skim reader's features, and linear maps on them."""

@@ -1,0 +1,1 @@
+"""The work of each group of commands."""
