@@ -12,10 +12,12 @@ from pydantic import (
     StringConstraints,
     TypeAdapter,
     ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     field_validator,
     model_validator,
 )
-from pydantic_core import to_json
+from pydantic_core import PydanticUseDefault, to_json
 
 from altext.errors import AltextError
 
@@ -33,6 +35,18 @@ Name = Annotated[Id, StringConstraints(strip_whitespace=True)]
 Reason = Literal["warm-up", "strategy", "audit", "pool", "vote"]
 Combine = Literal["dawid-skene", "majority"]
 _TEXTS = TypeAdapter(list[Text])
+
+
+def _or_default(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise PydanticUseDefault from None
+
+
+# Format 1 left these keys to other programs, so a value of another shape counts as missing.
+SINCE_FORMAT_2 = WrapValidator(_or_default)
+UNLESS_NONE = Field(exclude_if=lambda value: value is None)
 
 
 class Message(BaseModel):
@@ -122,6 +136,8 @@ class PredictionRecord(Message):
     probabilities: dict[str, float]
     queried: bool
     meta: dict[str, JsonValue] | None
+    sure: Annotated[bool | None, SINCE_FORMAT_2, UNLESS_NONE] = None
+    labels: Annotated[list[str] | None, SINCE_FORMAT_2, UNLESS_NONE] = None
 
 
 class Query(Message):
@@ -133,7 +149,7 @@ class Query(Message):
     reason: Reason
     label: str | None
     probabilities: dict[str, float]
-    raw: dict[str, float] = Field(default_factory=dict)
+    raw: Annotated[dict[str, float], SINCE_FORMAT_2] = {}
     """The model's three largest, before they were calibrated or adjusted to the stream's class shares."""
     priority: float = 0.0
     """Serve the highest first."""
@@ -141,6 +157,8 @@ class Query(Message):
     expires: float | None = None
     weight: Annotated[float, Field(ge=1, le=1e15)] = 1.0
     """How many reviews an audit stands for."""
+    chance: Annotated[float | None, Field(gt=0, le=1), SINCE_FORMAT_2] = None
+    """With which its review was asked about, where that is known."""
     drifts: int = 0
     """How many the learner knew of when it made the prediction."""
     votes: Annotated[int, Field(ge=1, le=MAX_VOTES)] = 1
@@ -163,6 +181,11 @@ class Label(Message):
     label: Annotated[Name, Field(coerce_numbers_to_str=True)] | None = None
     skip: bool = False
     retract: bool = False
+    source: Annotated[Literal["person", "model"], SINCE_FORMAT_2] = "person"
+    correction: Annotated[bool, SINCE_FORMAT_2] = False
+    """Whether it was given with the text's standing label in view."""
+    labels: Annotated[list[Name] | None, SINCE_FORMAT_2] = None
+    """In place of `label`, in a project whose texts have several."""
 
     @model_validator(mode="after")
     def _says_one_thing_about_one_text(self) -> Self:

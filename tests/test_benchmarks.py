@@ -10,12 +10,12 @@ from benchmarks.trial import WARM_UP, Outcome, Trial
 
 
 def test_a_peer_learns_within_the_same_cap(tmp_path):
-    trial = Stream("imdb", "imdb", budget=0.05, reviews=1000).trial(seed=0)
+    trial = Stream("imdb", "imdb", budget=0.1, reviews=4000).trial(seed=0)
     outcome = peers.scikit_learn(trial, tmp_path)
     spent = np.cumsum(outcome.queried)
-    assert (spent <= WARM_UP + 0.05 * np.arange(1, 1001) + 1e-9).all()
-    assert spent[-1] >= 55
-    assert score(outcome, trial).accuracy > 0.55
+    assert (spent <= WARM_UP + 0.1 * np.arange(1, 4001) + 1e-9).all()
+    assert spent[-1] >= 400
+    assert score(outcome, trial).accuracy > 0.7
 
 
 def test_the_table_shows_accuracy_calibration_and_the_gain_from_names():

@@ -109,7 +109,7 @@ class Opinions:
     """What a classifier makes of a batch: the skim reader's opinion, and then the close reader's too."""
 
     def __init__(self, classifier: Classifier, batch: Skimmed) -> None:
-        self._close = classifier.close
+        self._close, self._calibration = classifier.close, classifier.calibration
         self.blank: Mask = batch.lengths == 0
         self.raw = np.tile(classifier.shares, (batch.size, 1))
         """(reviews, classes): the probabilities before they are calibrated."""
@@ -129,3 +129,7 @@ class Opinions:
         """Take in the close reader's `vectors` for these rows."""
         if self._close and rows:
             self.scores[rows], self.raw[rows] = self._close.raw(self.scores[rows], vectors)
+
+    def calibrated(self) -> Floats:
+        """A blank text keeps the class shares."""
+        return np.where(self.blank[:, None], self.raw, self._calibration.apply(self.raw))

@@ -73,22 +73,20 @@ class Model:
 
     def probabilities(self, texts: Sequence[str]) -> Floats:
         """(texts, classes)"""
-        return self.classifier.calibration.apply(self.raw_probabilities(texts))
+        parts = (texts[start : start + LARGEST_BATCH] for start in range(0, len(texts), LARGEST_BATCH))
+        none = np.zeros((0, len(self.classes)), np.float32)
+        return np.vstack([none, *(self.opinions(part).calibrated() for part in parts)])
+
+    @on_one_thread
+    def opinions(self, batch: Sequence[str]) -> Opinions:
+        opinions = Opinions(self.classifier, self.encoder.skim(batch))
+        rows = opinions.in_doubt()
+        opinions.reconsider(rows, self.encoder.read_closely([batch[row] for row in rows]))
+        return opinions
 
     def skimming(self) -> "Model":
         """The same model, without its close reader."""
         return Model(self.encoder, replace(self.classifier, close=None))
-
-    @on_one_thread
-    def raw_probabilities(self, texts: Sequence[str]) -> Floats:
-        probabilities = np.zeros((len(texts), len(self.classes)), np.float32)
-        for start in range(0, len(texts), LARGEST_BATCH):
-            part = texts[start : start + LARGEST_BATCH]
-            opinions = Opinions(self.classifier, self.encoder.skim(part))
-            rows = opinions.in_doubt()
-            opinions.reconsider(rows, self.encoder.read_closely([part[row] for row in rows]))
-            probabilities[start : start + LARGEST_BATCH] = opinions.raw
-        return probabilities
 
     def save(self, path: str | PathLike[str], *, learner: JsonValue = None) -> None:
         write_model(Path(path), self.encoder, self.classifier, learner)

@@ -63,7 +63,7 @@ class Trainer:
         classes, standing = self.classes(state), state.labels
         ids = list(standing)
         if len(ids) > p.most:
-            kept = _latest(list(standing.values()), p.most, p.kept_of_each_class)
+            kept = latest_of_each_class(list(standing.values()), p.most, p.kept_of_each_class)
             ids = [ids[row] for row in np.flatnonzero(kept).tolist()]
         self._read(state, ids)
         numbers = {name: number for number, name in enumerate(classes)}
@@ -77,8 +77,9 @@ class Trainer:
             ids=list(examples),
             examples=[document for document, _ in examples.values()],
             labels=np.array(labels, int),
-            in_window=(in_window := _latest(labels, self.window, p.kept_of_each_class)),
-            is_read=(in_window | _latest(labels, p.most_read, p.kept_of_each_class)) & (close_read > 0),
+            in_window=(in_window := latest_of_each_class(labels, self.window, p.kept_of_each_class)),
+            is_read=(in_window | latest_of_each_class(labels, p.most_read, p.kept_of_each_class))
+            & (close_read > 0),
             predicted=self._predicted(state, list(examples)),
             sample=self.sample.documents(),
             read_sample=self.sample.to_read(),
@@ -93,7 +94,9 @@ class Trainer:
             ids=training.ids[kept],
             examples=training.examples[kept],
             labels=labels,
-            in_window=_latest(labels.tolist(), self.window, self.parameters.labels.kept_of_each_class),
+            in_window=latest_of_each_class(
+                labels.tolist(), self.window, self.parameters.labels.kept_of_each_class
+            ),
             is_read=training.is_read[kept],
             predicted={row: raw for row, raw in training.predicted.items() if row < len(labels)},
         )
@@ -131,7 +134,7 @@ class Trainer:
         return held
 
 
-def _latest(labels: Sequence[object], size: int, of_each_class: int) -> Mask:
+def latest_of_each_class(labels: Sequence[object], size: int, of_each_class: int) -> Mask:
     """The latest `size` labels, but with each class's latest few among them, if half that many hold them."""
     wanted = np.ones(len(labels), bool)
     if len(labels) > size:

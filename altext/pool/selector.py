@@ -114,8 +114,10 @@ class Selector:
 
 
 def predicted_queries(model: Model, reviews: Sequence[Candidate], reason: Reason, drifts: int) -> list[Query]:
-    classes, raw = model.classes, model.raw_probabilities([each.text for each in reviews])
-    calibrated = model.classifier.calibration.apply(raw)
+    if not reviews:
+        return []
+    opinions = model.opinions([each.text for each in reviews])
+    classes, raw, calibrated = model.classes, opinions.raw, opinions.calibrated()
     rows = zip(
         reviews, likeliest(classes, raw), by_class(classes, calibrated), by_class(classes, raw), strict=True
     )

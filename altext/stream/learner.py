@@ -82,7 +82,7 @@ class StreamLearner:
     @property
     def model(self) -> Model:
         """The one that it predicts with. `trainer.model` gives the same, with nothing left out of date."""
-        return Model(self._encoder, self._refitter.update(most_reads=0).classifier)
+        return Model(self._encoder, self._refitter.update(0 if self.is_hurried else math.inf).classifier)
 
     @property
     def window_size(self) -> int:
@@ -130,7 +130,7 @@ class StreamLearner:
         vectors = vectors_of(self._encoder, [documents[row] for row in rows])
         opinions.reconsider(rows, vectors)
         shifted = self._class_shares.adjust(opinions.raw, classes)
-        probabilities = self._class_shares.adjust(fitted.classifier.calibration.apply(opinions.raw), classes)
+        probabilities = self._class_shares.adjust(opinions.calibrated(), classes)
         labels = likeliest(classes, probabilities)
 
         self._follow_stability(fitted.classifier)
@@ -222,6 +222,7 @@ class StreamLearner:
             time=now,
             expires=now + self.settings.expire_after,
             weight=choice.weight,
+            chance=None if choice.reason == "strategy" else 1 / choice.weight,
             drifts=self.state.drifts,
             votes=self.voting.at_first,
             combine=self.settings.combine,

@@ -41,6 +41,10 @@ class Refitter:
         self.unread: list[Document] = []
         """Texts that the fit had to do without, since the close reader has not got to them."""
         self._read_since = 0
+        # What the last fit, its statistics and its archive were each made from.
+        self._fitted: _Basis
+        self._counted: _Basis
+        self._archived: _Basis
 
     @property
     def training(self) -> TrainingSet:

@@ -17,7 +17,7 @@ NAMES = ("negative", "positive")
 
 
 @pytest.fixture(scope="module")
-def replay(model, vectors):
+def replay(encoder):
     def replay(rows, label_delay=0, label_noise=0.0, **options):
         predicted, asked = [], []
 
@@ -27,7 +27,7 @@ def replay(model, vectors):
 
         settings = LearnerSettings(**{"close_read": 0} | options)
         answers = {"label_delay": label_delay, "label_noise": label_noise}
-        return simulate(model, settings, rows, on_batch=note, vectors=vectors, **answers), predicted, asked
+        return simulate(encoder, settings, rows, on_batch=note, **answers), predicted, asked
 
     return replay
 
@@ -81,27 +81,29 @@ def test_labels_overrule_misleading_names(replay, imdb):
     assert misled > mean_accuracy(replay, imdb[:3000], 4) - 0.025
 
 
-def test_labels_beyond_the_window_still_teach(model, imdb):
+def test_labels_beyond_the_window_still_teach(encoder, imdb):
     accuracy = {}
     for labels in (1000, 12_000):
-        learner = StreamLearner(model, LearnerSettings(close_read=0))
-        learner.teach((row.text, row.label) for row in imdb[:labels])
-        learner.recall([row.text for row in imdb[:12_000]])
-        assert learner.window_size == 1000
+        learner = StreamLearner(encoder, LearnerSettings(close_read=0))
+        learner.state.add_answers([(row.text, row.label) for row in imdb[:labels]])
+        learner.resume([row.text for row in imdb[:12_000]])
         accuracy[labels] = accuracy_on(learner, imdb[-3000:])
+        assert learner.window_size == 1000
     assert accuracy[12_000] > max(0.885, accuracy[1000] + 0.015)
 
 
-def test_a_rebuilt_learner_is_as_good_as_the_one_that_stopped(model, replay, imdb):
+def test_a_rebuilt_learner_is_as_good_as_the_one_that_stopped(encoder, replay, imdb):
     losses = []
     for rows in (imdb[:8000], imdb[8000:16_000], imdb[16_000:24_000]):
         _, predicted, asked = replay(rows, budget=0.05)
-        learner = StreamLearner(model, LearnerSettings(close_read=0))
-        learner.teach((rows[number].text, rows[number].label) for number in asked if number < 7000)
-        learner.recall([row.text for row in rows[:7000]])
+        learner = StreamLearner(encoder, LearnerSettings(close_read=0))
+        learner.state.add_answers(
+            [(rows[number].text, rows[number].label) for number in asked if number < 7000]
+        )
+        learner.resume([row.text for row in rows[:7000]])
         running = np.mean([guess == row.label for guess, row in zip(predicted, rows, strict=True)][7000:])
         losses.append(running - accuracy_on(learner, rows[7000:]))
-    assert np.mean(losses) < 0.02
+    assert np.mean(losses) < 0.005
 
 
 def test_a_flood_of_one_text_does_not_harm_the_others(replay, imdb):

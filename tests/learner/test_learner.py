@@ -5,34 +5,40 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from altext.errors import AltextError
+from altext.messages import BadRecord
 from altext.settings import MAX_CLASSES, LearnerSettings
 from altext.stream.learner import StreamLearner
 from altext.stream.ledger import Ledger
+from altext.text.encoder import TextEncoder
 from tests.reviews import labelled_reviews
 
 PROBES = ["What a wonderful, charming film.", "What a terrible, boring film."]
 
 
 @pytest.fixture(scope="module")
-def make(model, vectors):
-    return lambda **options: StreamLearner(model, LearnerSettings(**{"close_read": 0} | options), vectors)
+def make(encoder):
+    return lambda **options: StreamLearner(encoder, LearnerSettings(**{"close_read": 0} | options))
 
 
 def decide(learner, texts, credit=0):
     return learner.decide(texts, [Ledger.opening(credit)] * len(texts))
 
 
+def teach(learner, answers):
+    learner.state.add_answers(list(answers))
+    learner.catch_up()
+
+
 def teach_and_show(learner, rows):
     decide(learner, [text for text, _ in rows])
-    learner.teach(rows)
+    teach(learner, rows)
     return learner
 
 
 def test_with_no_class_there_is_no_prediction_and_with_one_no_certainty(make):
     learner = make()
     assert decide(learner, PROBES).labels == [None, None]
-    learner.teach([("fine", "good"), ("nice", "good")])
+    teach(learner, [("fine", "good"), ("nice", "good")])
     decisions = decide(learner, PROBES)
     assert decisions.labels == ["good", "good"]
     assert decisions.probabilities.max() < 0.9
@@ -48,7 +54,7 @@ def test_a_text_that_is_empty_after_cleaning_gets_the_class_shares_and_no_query(
 
 def test_a_pending_or_labelled_text_is_not_asked_about(make):
     learner = make()
-    learner.teach([("labelled", "good")])
+    teach(learner, [("labelled", "good")])
     assert decide(learner, ["pending"], credit=1).asks
     assert [ask.row for ask in decide(learner, ["Labelled", "PENDING ", "new", "New"], credit=10).asks] == [2]
 
@@ -58,12 +64,12 @@ def test_the_latest_label_for_a_text_stands_in_the_window_and_beyond(make, windo
     rows = labelled_reviews(80)
     learner = teach_and_show(make(window=window), rows)
     assert decide(learner, PROBES).labels == ["good", "bad"]
-    learner.teach((text, {"good": "bad", "bad": "good"}[label]) for text, label in rows)
+    teach(learner, ((text, {"good": "bad", "bad": "good"}[label]) for text, label in rows))
     assert decide(learner, PROBES).labels == ["bad", "good"]
     assert learner.window_size == min(window, 80)
-    learner.teach((text, None) for text, _ in rows)
+    teach(learner, ((text, None) for text, _ in rows))
     assert learner.window_size == 0
-    assert np.allclose(decide(learner, PROBES).probabilities, 0.5)
+    assert decide(learner, PROBES).labels == [None, None]
 
 
 @pytest.mark.parametrize("close_read", [0, 1])
@@ -87,8 +93,8 @@ def test_labels_outside_the_classes_or_past_the_limit_teach_nothing(make):
         ),
         (make(), map(str, range(MAX_CLASSES + 1)), f"the limit is {MAX_CLASSES}"),
     ):
-        with pytest.raises(AltextError, match=message):
-            learner.teach((f"text {label}", label) for label in labels)
+        with pytest.raises(BadRecord, match=message):
+            teach(learner, ((f"text {label}", label) for label in labels))
         assert learner.window_size == 0
 
 
@@ -111,17 +117,19 @@ def test_emoji_alone_can_be_learned(make, close_read):
     assert decide(learner, [text for text, _ in rows[20:]]).labels == [label for _, label in rows[20:]]
 
 
-def test_after_a_lost_cache_the_skim_reader_predicts_while_vectors_are_made_again(model):
+def test_in_a_hurry_the_skim_reader_predicts_while_the_labels_are_still_being_read(model):
     cache, rows = {}, labelled_reviews(60)
-    learner = StreamLearner(model, LearnerSettings(close_read=0.25), cache)
-    learner.teach(rows)
-    learner.recall([text for text, _ in rows + labelled_reviews(100, seed=1)])
-    assert not cache
+    learner = StreamLearner(TextEncoder(model, cache), LearnerSettings(close_read=0.25))
+    learner.is_hurried = True
+    learner.state.add_answers(rows)
+    learner.resume([text for text, _ in rows + labelled_reviews(100, seed=1)])
     assert decide(learner, PROBES).labels == ["good", "bad"]
+    assert (len(cache), learner.model.classifier.close) == (3, None)
     while learner.catch_up():
         pass
-    assert len(cache) == 62
-    assert decide(learner, PROBES).labels == ["good", "bad"]
+    assert len(cache) == 162
+    settled = learner.trainer.model(learner.state)
+    assert np.array_equal(learner.model.probabilities(PROBES), settled.probabilities(PROBES))
 
 
 TEXTS = st.lists(
@@ -139,29 +147,32 @@ STEPS = st.lists(
     steps=STEPS, shares=st.lists(st.sampled_from([0, 0.5, 1]), min_size=12, max_size=12), named=st.booleans()
 )
 def test_any_order_of_events_gives_valid_probabilities(make, steps, shares, named):
-    learner = make(classes=("a", "b", "c") if named else (), window=10)
+    learner = make(classes=("a", "b", "c") if named else (), window=10, close_read=shares[0])
     for (step, (texts, labels)), share in zip(steps, shares, strict=False):
-        learner.close_share = share
+        learner.close_share, learner.is_hurried = share, share < 1
         if step == "teach":
-            learner.teach(zip(texts, labels, strict=False))
+            teach(learner, zip(texts, labels, strict=False))
         elif step == "recall":
-            learner.recall(texts)
+            learner.resume(texts)
         elif step == "idle":
             assert not all(learner.catch_up() for _ in range(50))
-        else:
+        elif texts:
             decisions = decide(learner, texts, credit=2)
-            assert decisions.probabilities.shape == (len(texts), len(learner.classes))
+            assert decisions.probabilities.shape == (len(texts), len(learner.model.classes))
             assert (decisions.probabilities >= 0).all()
-            assert len(learner.classes) < 2 or np.allclose(decisions.probabilities.sum(axis=1), 1, atol=1e-4)
+            assert len(learner.model.classes) < 2 or np.allclose(
+                decisions.probabilities.sum(axis=1), 1, atol=1e-4
+            )
 
 
 @pytest.mark.parametrize("close_read", [0, 0.25])
 @pytest.mark.parametrize("classes", [(), ("good", "bad", "refund")])
 def test_a_stream_of_one_review_does_not_overrule_the_seed_labels(make, close_read, classes):
     learner = make(close_read=close_read, classes=classes)
-    learner.teach(
-        labelled_reviews(20) + [(f"Please refund my money for order {n}", "refund") for n in range(10)]
+    teach(
+        learner,
+        labelled_reviews(20) + [(f"Please refund my money for order {n}", "refund") for n in range(10)],
     )
     decisions = decide(learner, ["I want my money back"])
-    assert decisions.probabilities[0, learner.classes.index("refund")] > 0.1
-    assert learner.predictor().predict(["Please refund this order"]).labels == ["refund"]
+    assert decisions.probabilities[0, learner.model.classes.index("refund")] > 0.1
+    assert learner.trainer.model(learner.state).predict(["Please refund this order"]).labels == ["refund"]

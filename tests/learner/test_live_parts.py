@@ -1,13 +1,9 @@
 """The parts that keep a live stream honest, each without a text model."""
 
 import random
-from collections import Counter
 
 import numpy as np
 import pytest
-from altext.stream.subject import Subject
-from altext.stream.surges import Surges
-from altext.stream.window import Example, Window
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
@@ -15,7 +11,11 @@ from scipy.stats import binomtest
 from altext.arrays import unit_rows
 from altext.labels.state import ProjectState
 from altext.messages import Label, Query
-from altext.monitoring.estimates import estimate_accuracy
+from altext.model.parameters import DEFAULTS
+from altext.model.trainer import latest_of_each_class
+from altext.monitoring.covariate_shift import CovariateShift
+from altext.monitoring.estimates import Audit, estimate_accuracy
+from altext.monitoring.prior_shift import PriorShift, PriorShiftParameters
 from altext.simulation.team import DAY, HOUR, SimulatedTeam
 
 
@@ -37,9 +37,9 @@ def test_a_stale_query_expires_and_its_late_answer_still_counts():
     state.queries.expire(9)
     assert not state.may_ask("text")
     state.queries.expire(10)
-    assert (set(state.pending), state.queries.expired, state.may_ask("text")) == (set(), {"text"}, True)
+    assert (set(state.pending), set(state.queries.expired), state.may_ask("text")) == (set(), {"text"}, True)
     state.add_label(Label(id="text", label="good"))
-    assert (state.take_changes(), state.queries.expired) == ([("text", "good")], set())
+    assert (state.labels, state.queries.expired) == ({"text": "good"}, {})
     assert not state.may_ask("text")
 
 
@@ -59,16 +59,20 @@ def test_a_team_takes_the_most_useful_first_and_sleeps_at_night():
     assert taken == [[], ["high"], ["old"], [], ["new"]]
 
 
+def estimate_of(marks):
+    return estimate_accuracy([Audit(0, 0, *mark) for mark in marks], concept=0)
+
+
 @given(right=st.integers(0, 60), wrong=st.integers(1, 40), weight=st.floats(1, 1000))
 def test_the_interval_is_wilsons(right, wrong, weight):
-    estimate = estimate_accuracy([(True, weight)] * right + [(False, weight)] * wrong)
+    estimate = estimate_of([(True, weight)] * right + [(False, weight)] * wrong)
     expected = binomtest(right, right + wrong).proportion_ci(method="wilson")
     assert (estimate.low, estimate.high) == pytest.approx(tuple(expected), abs=1e-4)
 
 
 def test_audits_that_stand_for_more_reviews_count_for_more_and_widen_the_interval():
-    uneven = estimate_accuracy([(True, 10)] * 50 + [(False, 30)] * 50)
-    even = estimate_accuracy([(True, 1)] * 25 + [(False, 1)] * 75)
+    uneven = estimate_of([(True, 10)] * 50 + [(False, 30)] * 50)
+    even = estimate_of([(True, 1)] * 25 + [(False, 1)] * 75)
     assert uneven.accuracy == even.accuracy == 0.25
     assert uneven.high - uneven.low > even.high - even.low
 
@@ -92,7 +96,7 @@ def test_confident_errors_are_a_drift_and_coin_flips_are_not():
     for number in range(1100, 1110):
         answer(state, number, right=False)
     assert state.drifts == 1
-    assert (state.era("500"), state.era("1105")) == (0, 1)
+    assert (state.timeline.concept("500"), state.timeline.concept("1105")) == (0, 1)
     assert state.accuracy().accuracy < 0.2
 
 
@@ -104,24 +108,24 @@ def test_false_alarms_are_rare_even_when_every_label_tests_a_confident_predictio
 
 
 def test_a_run_of_one_class_tips_the_odds_until_it_ends():
-    surges, even = Surges(), np.full((1, 2), 0.5, np.float32)
+    surges, even = PriorShift(2, PriorShiftParameters()), np.full((1, 2), 0.5, np.float32)
     for label in [0, 1] * 20:
-        surges.observe(even[0], label)
+        surges.observe(label, even[0])
     assert surges.apply(even)[0, 1] == pytest.approx(0.5, abs=0.02)
     for _ in range(25):
-        surges.observe(even[0], 1)
+        surges.observe(1, even[0])
     assert surges.apply(even)[0, 1] > 0.95
     for label in [0, 1] * 10:
-        surges.observe(even[0], label)
+        surges.observe(label, even[0])
     assert surges.apply(even)[0, 1] == pytest.approx(0.5, abs=0.05)
 
 
 def test_a_subject_is_new_only_the_first_time():
-    rng, subject = np.random.default_rng(0), Subject()
+    rng, subject = np.random.default_rng(0), CovariateShift(DEFAULTS.sample.new_subject)
     centres = rng.normal(size=(2, 64))
 
     def changes(source):
-        batches = (unit_rows((centres[source] + rng.normal(size=(50, 64))).astype("f")) for _ in range(20))
+        batches = (unit_rows((centres[source] + rng.normal(size=(100, 64))).astype("f")) for _ in range(20))
         return sum(map(subject.observe, batches))
 
     assert [changes(source) for source in (0, 0, 1, 0, 1)] == [0, 0, 1, 0, 0]
@@ -129,10 +133,8 @@ def test_a_subject_is_new_only_the_first_time():
 
 @given(labels=st.lists(st.sampled_from([0] * 10 + [1, 2]), max_size=200), size=st.integers(10, 60))
 def test_the_window_holds_its_size_and_every_class(labels, size):
-    window = Window(size)
-    for number, label in enumerate([3, *labels]):
-        window.put(str(number), Example(None, label, None))
-    older, kept = window.split()
-    assert len(kept) == min(size, len(labels) + 1)
-    assert Counter(each.label for each in older + kept) == Counter([3, *labels])
-    assert {each.label for each in kept} == {3, *labels}
+    labels = np.array([3, *labels])
+    kept = latest_of_each_class(labels.tolist(), size, 20)
+    assert kept.sum() == min(size, len(labels))
+    assert set(labels[kept]) == set(labels)
+    assert kept[-size // 2 :].all()

@@ -40,11 +40,11 @@ class Run:
 
 
 @pytest.fixture(scope="module")
-def run(model):
+def run(encoder):
     def run(rows, *, labelers=None, state=None, **chosen):
         outcome = Run(state or ProjectState())
         settings = LearnerSettings(**{"close_read": 0, "budget": 0.05} | chosen)
-        simulate(model, settings, rows, on_batch=outcome.note, state=outcome.state, **labelers or {})
+        simulate(encoder, settings, rows, on_batch=outcome.note, state=outcome.state, **labelers or {})
         return outcome
 
     return run
@@ -66,7 +66,7 @@ def test_it_recovers_when_the_labels_swap_meaning(run, imdb, delay, allowed):
     assert outcome.accuracy(-1000) > outcome.accuracy(3000, 5000) - 0.07
 
 
-def test_a_learner_rebuilt_after_a_drift_has_forgotten_the_same(run, model, imdb):
+def test_a_learner_rebuilt_after_a_drift_has_forgotten_the_same(run, encoder, imdb):
     rows = imdb[:4000] + swapped(imdb[4000:7500])
     outcome, state = run(rows), ProjectState()
     for _, query in outcome.asks:
@@ -76,10 +76,10 @@ def test_a_learner_rebuilt_after_a_drift_has_forgotten_the_same(run, model, imdb
     assert state.timeline.drift.onsets == outcome.state.timeline.drift.onsets != []
 
     learner, unseen = (
-        StreamLearner(model, LearnerSettings(close_read=0), state=state),
+        StreamLearner(encoder, LearnerSettings(close_read=0), state=state),
         swapped(imdb[8000:9000]),
     )
-    learner.recall([row.text for row in rows])
+    learner.resume([row.text for row in rows])
     guesses = learner.decide([row.text for row in unseen], [Ledger()] * len(unseen)).labels
     assert np.mean([guess == row.label for guess, row in zip(guesses, unseen, strict=True)]) > 0.77
 

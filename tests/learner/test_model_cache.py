@@ -19,7 +19,6 @@ from altext.errors import AltextError
 from altext.text import transformer
 from altext.text.close import CloseReader
 from altext.text.model import load_text_model
-from altext.text.skim import SkimReader
 
 WIDTH, HEADS = 16, 2
 LOAD = """
@@ -47,13 +46,13 @@ def tiny(model, tmp_path_factory):
     shapes = {f"embeddings.{name}_embeddings.weight": (rows, WIDTH) for name, rows in shapes.items()}
     for name in ("embeddings", "encoder.layer.0.attention.output", "encoder.layer.0.output"):
         shapes |= {f"{name}.LayerNorm.weight": (WIDTH,), f"{name}.LayerNorm.bias": (WIDTH,)}
-    sizer = [
+    attention = [
         "attention.self.query",
         "attention.self.key",
         "attention.self.value",
         "attention.output.dense",
     ]
-    for name in [*sizer, "intermediate.dense", "output.dense"]:
+    for name in [*attention, "intermediate.dense", "output.dense"]:
         shapes |= {f"encoder.layer.0.{name}.weight": (WIDTH, WIDTH), f"encoder.layer.0.{name}.bias": (WIDTH,)}
     rng = np.random.default_rng(0)
     weights = {name: rng.normal(0, 0.5, shape).astype("f4") for name, shape in shapes.items()}
@@ -166,7 +165,7 @@ def bert(weights, ids):
     return norm("encoder.layer.0.output", x + linear("output.dense", inner * (1 + erf(inner / 2**0.5)) / 2))
 
 
-def test_the_converted_encoder_computes_bert_whatever_the_padding(tiny, monkeypatch):
+def test_the_converted_encoder_computes_bert(tiny, monkeypatch):
     # Without VNNI, a processor's int8 sums saturate on random weights like these.
     monkeypatch.setattr(transformer, "COMPUTE_TYPE", "float32")
     rng = np.random.default_rng(1)
@@ -179,10 +178,10 @@ def test_the_converted_encoder_computes_bert_whatever_the_padding(tiny, monkeypa
 
 
 def test_int8_keeps_what_sets_the_real_models_vectors_apart(model, imdb, monkeypatch):
-    tokens = SkimReader(model).read([row.text for row in imdb[:12]])[1]
-    quick = CloseReader(model, None).read(tokens)
+    texts = [row.text for row in imdb[:12]]
+    quick = CloseReader(model, None).read(texts)
     monkeypatch.setattr(transformer, "COMPUTE_TYPE", "float32")
-    exact = CloseReader(replace(model), None).read(tokens)
+    exact = CloseReader(replace(model), None).read(texts)
     assert not np.array_equal(quick, exact)
     quick, exact = (unit_rows(each - each.mean(axis=0)) for each in (quick, exact))
     assert (quick * exact).sum(axis=1).mean() > 0.97

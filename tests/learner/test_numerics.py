@@ -1,20 +1,22 @@
 """Each fast path gives what the plain way gives."""
 
 import numpy as np
-from altext.stream.calibration import Calibration, sharpen
-from altext.stream.features import Columns, Features
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from skactiveml.classifier import ParzenWindowClassifier
+from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score
 from sklearn.preprocessing import normalize
 
-from altext.arrays import softmax
-from altext.model.parzen import Parzen
-from altext.model.ridge import OFFSET, dense_ridge, kernel_ridge
+from altext.arrays import sharpen, softmax
+from altext.model.calibration import likeliest_power
+from altext.model.features import kernels
+from altext.model.features.linear import Features, GramColumns
+from altext.model.parameters import DEFAULTS
+from altext.model.parzen import fit_parzen
+from altext.model.ridge import OFFSET, dense_ridge, iterative_ridge, kernel_ridge
 from altext.simulation.scoring import Scoreboard
-from altext.stream import kernels
 
 GENERATORS = st.integers(0, 2**32).map(np.random.default_rng)
 few = settings(max_examples=20)
@@ -35,7 +37,7 @@ def test_the_parzen_counts_are_scikit_activemls(rng, classes, labels):
         rng.normal(size=(9, classes)).astype("f4"),
     )
     truth = rng.integers(classes, size=labels)
-    ours = Parzen(points, np.eye(classes, dtype="f4")[truth])
+    ours = fit_parzen(points, np.eye(classes, dtype="f4")[truth])
     theirs = ParzenWindowClassifier(classes=range(classes), metric_dict={"gamma": ours.gamma}).fit(
         points, truth
     )
@@ -51,8 +53,11 @@ def plain_ridge(rows, targets, penalty):
 @few
 @given(rng=GENERATORS, size=st.integers(2, 70))
 def test_leave_one_out_scores_are_those_of_really_leaving_one_out(rng, size):
-    features = Features(normalize(presence(rng, size)), *rng.normal(0, 0.3, (2, size, 4)).astype("f4"))
-    rows, targets = np.c_[features.grams.toarray(), features.dense], rng.normal(size=(size, 3)).astype("f4")
+    features = Features(normalize(presence(rng, size)), None, *rng.normal(0, 0.3, (2, size, 4)).astype("f4"))
+    rows, targets = (
+        np.c_[features.grams.toarray(), features.embeddings, features.topics],
+        rng.normal(size=(size, 3)).astype("f4"),
+    )
     expected = [
         rows[n] @ plain_ridge(np.delete(rows, n, 0), np.delete(targets, n, 0), 1.5) for n in range(size)
     ]
@@ -68,50 +73,50 @@ def test_leave_one_out_scores_are_those_of_really_leaving_one_out(rng, size):
 
 @few
 @given(rng=GENERATORS)
-def test_tf_idf_weighs_the_grams_above_the_least_frequency(rng):
-    held, frequency = presence(rng, 20), rng.integers(0, 9, 64).astype("f4")
-    ours = sparse.csr_array(kernels.tf_idf(held.indices, held.indptr, frequency, 20, 2), held.shape)
-    expected = normalize(held.toarray() * np.log(21 / (frequency + 1)) * (frequency > 2))
-    assert np.allclose(ours.toarray(), expected, atol=1e-5)
+def test_the_iterative_ridge_reaches_scikit_learns(rng):
+    features = Features(normalize(presence(rng, 40)), None, *rng.normal(0, 0.3, (2, 40, 4)).astype("f4"))
+    rows, targets = (
+        np.c_[features.grams.toarray(), features.embeddings],
+        rng.normal(size=(40, 3)).astype("f4"),
+    )
+    expected = rows @ Ridge(1.5).fit(rows, targets).coef_.T
+    assert np.allclose(iterative_ridge(features, targets, 1.5, 20).score(features), expected, atol=1e-3)
 
 
 @few
 @given(rng=GENERATORS)
-def test_weights_for_a_few_columns_ignore_the_others(rng):
-    columns, rows = Columns.used_by(presence(rng, 3)), presence(rng, 10) * np.float32(0.5)
-    weights = rng.normal(size=(len(columns), 3)).astype("f4")
+def test_tf_idf_weighs_the_vocabularys_grams_alone(rng):
+    held, columns, idf = presence(rng, 20), GramColumns(rng.permutation(50)[:30]), rng.random(30, "f4")
+    ours = sparse.csr_array(kernels.tf_idf(held.indices, held.indptr, columns.numbers, idf), (20, 30))
+    assert np.allclose(ours.toarray(), normalize(held.toarray()[:, columns.features] * idf), atol=1e-5)
+
+
+@few
+@given(rng=GENERATORS, classes=st.integers(1, 9))
+def test_weights_for_a_few_columns_ignore_the_others(rng, classes):
+    columns, rows = GramColumns.used_by(presence(rng, 3)), presence(rng, 10) * np.float32(0.5)
+    weights = rng.normal(size=(len(columns), classes)).astype("f4")
     expected = rows.toarray()[:, columns.features] @ weights
     assert np.allclose(columns.multiply(rows, weights), expected, atol=1e-4)
-    assert np.allclose(
-        Columns.used_by(rows).narrow(rows) @ columns.carry(weights, Columns.used_by(rows)),
-        expected,
-        atol=1e-4,
-    )
 
 
 @few
 @given(rng=GENERATORS)
-def test_naive_bayes_counts_and_sums(rng):
-    held, counts = presence(rng, 12, 512), np.zeros((3, 512), "f4")
+def test_naive_bayes_counts_the_first_columns(rng):
+    held, counts = presence(rng, 12, 512), np.zeros((400, 3), "f4")
     labels, amounts = rng.integers(3, size=12), rng.uniform(0, 9000, 12).astype("f4")
-    kernels.add_counts(held.indices, held.indptr, counts, labels, amounts)
-    assert np.allclose(counts, (np.eye(3)[labels].T * amounts) @ held, rtol=1e-5)
-    # A class that has never been guessed has a huge factor.
-    factors = np.array([1, 200, 1e7], "f4")
-    expected = held @ np.log(counts.T.astype("f8") * factors + 2)
-    assert np.allclose(
-        kernels.sum_log_counts(held.indices, held.indptr, counts, factors, 2), expected, rtol=1e-4
-    )
+    kernels.add_counts(held.indices, held.indptr, labels, amounts, counts)
+    assert np.allclose(counts.T, ((np.eye(3)[labels].T * amounts) @ held)[:, :400], rtol=1e-5)
 
 
 @few
 @given(rng=GENERATORS, exaggeration=st.sampled_from([0.5, 2]))
 def test_calibration_undoes_too_much_or_too_little_confidence(rng, exaggeration):
-    logits, calibration = rng.normal(0, 1.5, (600, 3)), Calibration()
+    logits = rng.normal(0, 1.5, (600, 3))
     truth, claimed = softmax(logits), softmax(exaggeration * logits)
-    for chances, prediction in zip(truth, claimed, strict=True):
-        calibration.observe(prediction, rng.choice(3, p=chances))
-    assert abs(sharpen(claimed, calibration.power).max(axis=1).mean() - truth.max(axis=1).mean()) < 0.06
+    right = claimed.argmax(axis=1) == [rng.choice(3, p=chances) for chances in truth]
+    power = likeliest_power(claimed, right, DEFAULTS.calibration)
+    assert abs(sharpen(claimed, power).max(axis=1).mean() - truth.max(axis=1).mean()) < 0.06
 
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from([*"abcd", None])), min_size=1))

@@ -40,8 +40,8 @@ def test_each_asks_keeps_the_cap_and_repeats_under_a_seed(name):
 
 
 @pytest.mark.parametrize("name", STRATEGIES)
-def test_each_drives_the_real_learner(model, imdb, name):
-    report = simulate(model, LearnerSettings(strategy=name, close_read=0), imdb[:400])
+def test_each_drives_the_real_learner(encoder, imdb, name):
+    report = simulate(encoder, LearnerSettings(strategy=name, close_read=0), imdb[:400])
     assert 12 <= report.labels <= 50
     assert report.accuracy > 0.5
 

@@ -17,6 +17,7 @@ from altext.simulation.replay import simulate
 from altext.simulation.team import SimulatedTeam
 from altext.stream.asking import Asker
 from altext.stream.ledger import Ledger
+from altext.stream.parameters import StreamParameters
 from altext.stream.strategies import Candidates
 from altext.stream.voting import Voting
 from tests.reviews import labelled_reviews
@@ -27,7 +28,7 @@ FIVE = simulated_annotators(5, noise=(0, 0.3))
 def queries_of(chosen, reviews, annotators=lambda position: FIVE, *, batch=20, partitions=1, state=None):
     """Yields (position, query). The model guesses at random, and each batch is answered at once."""
     rng, state, team = np.random.default_rng(0), state or ProjectState(), SimulatedTeam()
-    asker = Asker(chosen, state, np.random.default_rng(1))
+    asker = Asker(chosen, state, StreamParameters(), np.random.default_rng(1))
     ledgers = [Ledger.opening(chosen.warm_up, number, partitions) for number in range(partitions)]
     for start in range(0, reviews, batch):
         texts, nothing = [f"text {start + row}" for row in range(batch)], np.zeros(batch, bool)
@@ -109,13 +110,13 @@ def test_a_pool_jobs_queries_neither_fill_the_queue_nor_get_the_streams_votes():
     assert all(query.text.startswith("text") for query in asked)
 
 
-def test_a_simulation_finds_the_careless_annotator_and_repeats_under_its_seed(model):
+def test_a_simulation_finds_the_careless_annotator_and_repeats_under_its_seed(encoder):
     rows = [SimpleNamespace(text=text, label=label) for text, label in labelled_reviews(1200)]
 
     def replay():
         state, chosen = ProjectState(), LearnerSettings(budget=0.3, close_read=0)
         team = {"label_noise": (0, 0.05, 0.05, 0.45), "label_delay": (0, 60)}
-        return simulate(model, chosen, rows, state=state, **team), state
+        return simulate(encoder, chosen, rows, state=state, **team), state
 
     (report, state), (_, again) = replay(), replay()
     assert report.labels < report.votes == state.crowd().votes <= 10 + 0.3 * 1200
@@ -135,6 +136,7 @@ def test_a_vote_is_paid_for_once_when_an_answer_is_read_before_the_learners_own_
     )
     state.add_query(own, logged=False)
     state.add_label(Label(id="x", annotator="ann", label="b"))
+    state.add_query(own.model_copy(update={"id": "another", "label": None}))
     state.add_label(Label(id="another", annotator="bob", label="b"))
 
     def batch(payer):

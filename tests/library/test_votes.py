@@ -36,7 +36,7 @@ def crowd_votes(texts, noise, each=3, classes="ab"):
     ]
 
 
-def book_of(texts, **keys):
+def state_of(texts, **keys):
     state = ProjectState()
     for number, votes in enumerate(texts):
         state.add_query(query(str(number), **keys))
@@ -52,7 +52,7 @@ def share_right(labels, truths):
 def test_dawid_skene_finds_the_careful_annotators_and_beats_the_majority(classes):
     noises = (0, 0.1, 0.4, 0.45, 0.45)
     truths, texts = crowd_votes(1000, noises, classes=classes)
-    state = book_of(texts)
+    state = state_of(texts)
     by_majority = share_right(combine(texts, "majority"), truths)
     assert share_right(combine(texts), truths) > by_majority + 0.04
     assert share_right(state.labels.values(), truths) > by_majority + 0.04
@@ -73,20 +73,19 @@ def test_at_once_a_text_with_one_vote_keeps_it_and_one_with_none_has_no_label():
 
 def test_the_latest_query_to_name_a_method_recombines_every_text():
     _, texts = crowd_votes(300, (0, 0, 0.1, 0.45, 0.45))
-    state = book_of(texts)
+    state = state_of(texts)
     weighed = dict(state.labels)
-    state.take_changes()
     state.add_query(query("new", combine="majority"))
     state.add_query(query("newer"))
     assert list(state.labels.values()) == combine(texts, "majority")
-    assert dict(state.take_changes()) == dict(state.labels.items() - weighed.items()) != {}
+    assert state.labels != weighed
     state.add_query(query("newest", combine="dawid-skene"))
     assert state.labels == weighed
 
 
 def test_somebody_who_only_corrects_others_is_not_overruled():
     _, texts = crowd_votes(100, (0, 0, 0))
-    state = book_of(texts)
+    state = state_of(texts)
     for number in range(60):
         state.add_query(query(key := f"wrong {number}"))
         vote(state, key, **{f"oracle-{number % 3 + 1}": "a", "editor": "b"})
@@ -95,11 +94,11 @@ def test_somebody_who_only_corrects_others_is_not_overruled():
 
 def test_between_two_annotators_the_later_word_stands():
     truths, texts = crowd_votes(300, (0, 0.3), each=2, classes="aaab")
-    assert list(book_of(texts).labels.values()) == [[*votes.values()][-1] for votes in texts] != truths
+    assert list(state_of(texts).labels.values()) == [[*votes.values()][-1] for votes in texts] != truths
 
 
 def test_agreement_matches_a_count_by_hand_and_follows_corrections():
-    state = book_of([{"a": "x", "b": "x", "c": "y"}, {"a": "y", "b": "y"}, {"a": "x"}])
+    state = state_of([{"a": "x", "b": "x", "c": "y"}, {"a": "y", "b": "y"}, {"a": "x"}])
     crowd = state.crowd()
     assert [each[:3] for each in crowd.annotators] == [("a", 3, 2), ("b", 2, 2), ("c", 1, 1)]
     assert crowd[1:] == pytest.approx((6, 2, 3 / 5, 1 - (2 / 5) / (12 / 20)))
@@ -108,7 +107,7 @@ def test_agreement_matches_a_count_by_hand_and_follows_corrections():
 
 
 def test_a_lone_annotator_has_no_estimate():
-    assert book_of([{"a": "x"}, {"a": "y"}]).crowd() == ([("a", 2, 0, None)], 2, 0, None, None)
+    assert state_of([{"a": "x"}, {"a": "y"}]).crowd() == ([("a", 2, 0, None)], 2, 0, None, None)
 
 
 def test_fitting_costs_a_bounded_amount_for_each_vote(monkeypatch):
@@ -116,7 +115,7 @@ def test_fitting_costs_a_bounded_amount_for_each_vote(monkeypatch):
     monkeypatch.setattr(tally, "FITTED_VOTES", 900)
     monkeypatch.setattr(dawid_skene, "fit", lambda texts: fitted.append(len(texts)) or fit(texts))
     truths, texts = crowd_votes(2000, (0, 0.1, 0.4))
-    assert share_right(book_of(texts).labels.values(), truths) > 0.94
+    assert share_right(state_of(texts).labels.values(), truths) > 0.94
     assert max(fitted) == 300
     assert sum(fitted) < 6 * len(texts)
 
@@ -146,18 +145,14 @@ HISTORY = [
 @settings(max_examples=30)
 @given(st.lists(WORDS | QUERIES, min_size=20, max_size=50), st.booleans())
 def test_readers_agree_however_the_two_topics_interleave(log, queries_first):
-    live, later, taught = ProjectState(), ProjectState(), {}
+    live, later = ProjectState(), ProjectState()
     for message in HISTORY + log:
         (live.add_query if isinstance(message, Query) else live.add_label)(message)
-        taught.update(live.take_changes())
         live.crowd()
     for message in sorted(HISTORY + log, key=lambda message: isinstance(message, Query) != queries_first):
         (later.add_query if isinstance(message, Query) else later.add_label)(message)
 
     assert live.labels == later.labels
-    assert {text: label for text, label in taught.items() if label} == {
-        later.text(key): label for key, label in later.labels.items()
-    }
     assert all(label in live.votes(key).values() for key, label in live.labels.items())
     assert (live.crowd(), live.queries.by_usefulness()) == (later.crowd(), later.queries.by_usefulness())
 
@@ -171,7 +166,7 @@ def disputed(state, votes=1, max_votes=3):
 
 @pytest.fixture
 def trio():
-    return book_of([{name: "good"} for name in "abc"])
+    return state_of([{name: "good"} for name in "abc"])
 
 
 @pytest.mark.parametrize(
@@ -197,7 +192,7 @@ def test_a_further_vote_is_for_a_label_that_the_model_or_another_vote_disputes(
 
 
 def test_a_proven_annotator_is_checked_only_when_the_model_is_sure():
-    state = book_of(crowd_votes(200, (0, 0.1, 0.3), classes=["good", "bad"])[1])
+    state = state_of(crowd_votes(200, (0, 0.1, 0.3), classes=["good", "bad"])[1])
     for key, name, confidence in [("careful", 1, 0.6), ("careless", 3, 0.6), ("flat", 1, 0.99)]:
         state.add_query(query(key, "bad", confidence))
         vote(state, key, **{f"oracle-{name}": "good"})

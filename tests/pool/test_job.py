@@ -11,6 +11,7 @@ import pytest
 from altext.errors import AltextError
 from altext.messages import MAX_TEXT_CHARACTERS
 from altext.sources import read_source
+from altext.text.encoder import TextEncoder
 from altext.text.identity import text_id
 from altext_services.bus import open_bus
 from altext_services.bus.contract import Bus, BusError
@@ -31,7 +32,7 @@ def run(model):
     def run(project, progress=lambda *_: None, **settings):
         settings, stop = Settings(**{"exit_when_idle": PATIENCE} | settings), threading.Event()
         with closing(open_bus(project.options, stop)) as bus:
-            return PoolJob(bus, model, settings, stop, progress=progress).run()
+            return PoolJob(bus, lambda name: TextEncoder(model), settings, stop, progress=progress).run()
 
     return run
 

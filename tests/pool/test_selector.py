@@ -5,21 +5,22 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from altext.pool.fitter import Fitter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from altext.errors import AltextError
 from altext.labels.state import ProjectState
 from altext.messages import Label
+from altext.model.trainer import Trainer
 from altext.pool import STRATEGIES, selector
 from altext.pool.duplicates import NEARNESS, sketches, without_near_duplicates
 from altext.pool.ending import Ending
 from altext.pool.rounds import PoolRounds
-from altext.pool.selector import Selector
+from altext.pool.selector import Selector, Taken
 from altext.pool.shortlist import Offer, Shortlist, in_parts
 from altext.settings import LearnerSettings
 from altext.sources import read_source
+from altext.text.encoder import TextEncoder
 from altext.text.identity import text_id
 from tests.reviews import labelled_reviews
 
@@ -40,7 +41,9 @@ def offers(texts):
 def taught(model, texts, pairs):
     state = ProjectState()
     state.add_answers(list(pairs))
-    return Fitter(model).fit(SKIMMING, state, texts), state
+    trainer = Trainer(TextEncoder(model), SKIMMING)
+    trainer.resample(texts)
+    return trainer.model(state), state
 
 
 @pytest.mark.parametrize("name", [*STRATEGIES, "skactiveml.pool:ProbabilisticAL", "skactiveml.pool:Falcun"])
@@ -76,8 +79,8 @@ def test_a_short_shortlist_still_holds_the_most_doubtful_of_the_whole_pool(model
     monkeypatch.setattr(selector, "SHORTLIST", 30)
     texts, labels = sentences
     predictor, state = taught(model, texts, zip(texts[:60], labels, strict=False))
-    queries = Selector(model, "margin").pick(predictor, state, iter(offers(texts)), 10)
-    expected = predictor.predict(texts).probabilities
+    queries = Selector("margin").pick(predictor, Taken.of(state), iter(offers(texts)), 10)
+    expected = predictor.probabilities(texts)
     doubtful = 60 + np.abs(expected[60:, 0] - 0.5).argsort()[:10]
     assert [int(query.review) for query in queries] == doubtful.tolist()
     for query in queries:
@@ -91,12 +94,12 @@ def test_a_flood_of_near_duplicates_takes_one_place_at_most(model, sentences, mo
     texts, labels = sentences
     predictor, state = taught(model, texts, zip(texts[:labelled], labels, strict=False))
     long = [text for text in texts[60:] if len(text) > 150]
-    doubt = np.abs(predictor.predict(long).probabilities[:, :1] - 0.5).sum(axis=1)
+    doubt = np.abs(predictor.probabilities(long)[:, :1] - 0.5).sum(axis=1)
     flood = [f"{long[doubt.argmin()]}{'!' * (n % 4)} ({n})" for n in range(1500)]
     reviews = offers(flood + texts[:300])
 
     def copies(name):
-        queries = Selector(model, name, first="random").pick(predictor, state, reviews, 20)
+        queries = Selector(name, first="random").pick(predictor, Taken.of(state), reviews, 20)
         assert len(queries) == 20
         return sum(int(query.review) < len(flood) for query in queries)
 
@@ -158,14 +161,14 @@ def test_long_reviews_are_read_a_few_at_a_time():
 
 
 def test_texts_that_were_skipped_seeded_or_have_expired_are_not_asked_about(model, sentences):
-    texts, picker = sentences[0][:10], Selector(model)
+    texts, picker = sentences[0][:10], Selector()
     predictor, state = taught(model, texts, [(texts[0], "good")])
-    skipped, expired, pending = picker.pick(predictor, state, offers(texts), 3)
+    skipped, expired, pending = picker.pick(predictor, Taken.of(state), offers(texts), 3)
     for query in skipped, expired.model_copy(update={"expires": 1.0}), pending:
         state.add_query(query)
     state.add_label(Label(id=skipped.id, skip=True))
     state.queries.expire(2.0)
-    rest = {query.text for query in picker.pick(predictor, state, offers(texts), 10)}
+    rest = {query.text for query in picker.pick(predictor, Taken.of(state), offers(texts), 10)}
     assert rest == set(texts[1:]) - {skipped.text, expired.text, pending.text}
 
 
@@ -175,7 +178,7 @@ def test_a_fuller_cache_changes_no_result_and_the_seed_does(model, sentences):
     def outcome(seed, cache):
         rounds = PoolRounds(model, LearnerSettings(close_read=0.25, seed=seed), texts, vectors=cache)
         rounds.teach({row: labels[row] for row in rounds.pick(12)})
-        return rounds.pick(8), rounds.predictor().predict(texts[:10]).probabilities
+        return rounds.pick(8), rounds.predictor().probabilities(texts[:10])
 
     rows, probabilities = outcome(0, vectors := {})
     PoolRounds(model, LearnerSettings(close_read=1), texts, vectors=vectors).predictor()
@@ -218,7 +221,7 @@ def test_an_easy_task_ends_by_stable_predictions_and_awaited_answers_count_as_sp
         )
         verdicts.append(ending.reached(predictor, state, offers(texts)))
     assert verdicts == [None] * 4 + ["kappa"]
-    for query in Selector(model).pick(predictor, state, offers(texts), 5):
+    for query in Selector().pick(predictor, Taken.of(state), offers(texts), 5):
         state.add_query(query.model_copy(update={"votes": 3}))
     assert ending.room(state) == 5
 
@@ -226,7 +229,7 @@ def test_an_easy_task_ends_by_stable_predictions_and_awaited_answers_count_as_sp
 def test_answers_about_a_pool_raise_no_drift_alarm(model, sentences):
     texts, labels = sentences
     predictor, state = taught(model, texts, zip(texts[:200], labels, strict=False))
-    queries = Selector(model, "random").pick(predictor, state, offers(texts), 300)
+    queries = Selector("random").pick(predictor, Taken.of(state), offers(texts), 300)
     for query in queries:
         state.add_query(query)
     # In whatever order people take a batch up, as here with the model's mistakes last.

@@ -1,5 +1,6 @@
 """The embedded log's file, and the disposable vector cache."""
 
+import json
 import re
 import sqlite3
 import sys
@@ -24,8 +25,19 @@ def test_a_log_of_a_newer_format_is_refused(altext, sqlite_project):
 
 
 def test_a_checkpoint_of_a_newer_format_is_refused(altext, project):
-    project.bus.commit(Transaction(project.writer("learner-0"), [], b'{"format": 2}'))
-    assert "has format 2, and this altext reads 1" in altext.refusal("status", *project.flags)
+    project.bus.commit(Transaction(project.writer("learner-0"), [], b'{"format": 3}'))
+    assert "has format 3, and this altext reads 2" in altext.refusal("status", *project.flags)
+
+
+def test_a_project_with_several_labels_for_a_text_is_refused(altext, sqlite_project):
+    sqlite_project.bus.commit(Transaction(sqlite_project.writer("project"), [], b'{"multi_label": true}'))
+    assert "have several labels" in altext.refusal("status", *sqlite_project.flags)
+
+
+def test_keys_that_another_program_added_under_format_1_cost_no_label(altext, sqlite_project):
+    own = {"source": "crm", "correction": "typo", "labels": 3}
+    sqlite_project.write("labels", {"text": "Fine", "label": "good"} | own)
+    assert altext.json("status", *sqlite_project.flags)["labels"] == 1
 
 
 def test_a_log_of_format_1_opens_and_goes_on(altext, tmp_path):
@@ -41,6 +53,7 @@ def test_a_log_of_format_1_opens_and_goes_on(altext, tmp_path):
     with Project(str(tmp_path), "altext") as project:
         predictions, truth = project.read("predictions"), project.read("truth")
         assert len(project.read("queries")) == 10
+        assert json.loads(project.bus.checkpoints()["learner-0"])["format"] == 2
     assert len(predictions) == 24
     assert [each["label"] for each in predictions[16:]] == [each["label"] for each in truth[16:]]
 

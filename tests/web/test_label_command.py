@@ -45,7 +45,7 @@ def test_it_asks_what_the_newest_labels_leave_in_doubt_and_predicts_every_row(se
     write_csv(tmp_path / "seeds.csv", list(truth.items())[:100])
     opened = tmp_path / "opened"
     server = serve(
-        *("label", "reviews.csv", *QUICK, "--out", "out.csv", "--guidelines", "rules.txt"),
+        *("label", "reviews.csv", "--out", "out.csv", "--guidelines", "rules.txt"),
         *("--seed-labels", "seeds.csv"),
         env={"BROWSER": f"sh -c 'echo $0 > {opened}' %s"},
     )
@@ -81,7 +81,10 @@ def test_it_asks_what_the_newest_labels_leave_in_doubt_and_predicts_every_row(se
     with (tmp_path / "out.csv").open() as file:
         written = list(csv.DictReader(file))
     assert [row["text"] for row in written] == list(truth)
-    assert sum(row["label"] == row["original_label"] for row in written) > 0.65 * len(truth)
+    assert (
+        mean(row["label"] == row["original_label"] for row in written if row["label_source"] == "model")
+        > 0.76
+    )
 
 
 def test_two_files_of_one_name_never_share_a_project(serve, altext, tmp_path):

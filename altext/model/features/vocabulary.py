@@ -44,7 +44,7 @@ def fit_vocabulary(
     parameters: ModelParameters,
     earlier: Vocabulary | None = None,
 ) -> Vocabulary:
-    """Every text is counted, and the `typical` ones stand for the stream. An `earlier` one saves some work."""
+    """Every text is counted, and the `typical` ones stand for the stream. An `earlier` one saves work."""
     frequency, total = np.zeros(features, np.float32), np.zeros(1, np.float32)
     for batch in in_batches(typical):
         kernels.count(batch.grams, frequency)

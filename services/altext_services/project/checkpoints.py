@@ -30,7 +30,10 @@ class Checkpoint(BaseModel):
 
 
 class ProjectCheckpoint(Scheme, Checkpoint):
-    pass
+    multi_label: bool = False
+    """Whether a text may have several labels."""
+    topic_ids: dict[str, str] = {}
+    """What the bus knows each topic by, so that one which was made anew can be told from it."""
 
 
 class ProducerCheckpoint(Checkpoint):
@@ -78,6 +81,10 @@ class Checkpoints:
                 raise AltextError(
                     f"Project {bus.project!r} has format {found}, and this altext reads {FORMAT}. Upgrade it."
                 )
+        if self.get(PROJECT, ProjectCheckpoint).multi_label:
+            raise AltextError(
+                f"Texts in {bus.project!r} have several labels, and this altext gives one. Upgrade it."
+            )
 
     def get(self, name: str, kind: type[Kind]) -> Kind:
         """A writer that has never committed is at the start."""

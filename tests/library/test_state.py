@@ -1,8 +1,10 @@
+import random
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from altext.labels.state import MOST_WORDS, ProjectState
+from altext.labels.state import MOST_ANNOTATORS, ProjectState
 from altext.messages import BadRecord, Label, Query
 from altext.settings import MAX_CLASSES
 from altext.text.identity import text_id
@@ -14,6 +16,10 @@ def query(text):
     return Query(id=text_id(text), review="r", text=text, reason="strategy", label=None, probabilities={})
 
 
+def labelled(state):
+    return [(state.text(key), label) for key, label in state.labels.items()]
+
+
 @pytest.fixture
 def state():
     state = ProjectState()
@@ -23,30 +29,30 @@ def state():
 
 def test_a_label_answers_its_query_once(state):
     assert state.pending == {DULL}
-    for changes in ([("Dull", "bad")], []):
+    for _ in range(2):
         state.add_label(Label(id=DULL, label="bad"))
-        assert state.take_changes() == changes
+        assert (state.labels, state.crowd().votes) == ({DULL: "bad"}, 1)
     assert not state.pending
 
 
 def test_the_first_query_stands(state):
     state.add_label(Label(id=DULL, label="bad"))
     state.add_query(query("  DULL "))
-    assert (state.queries.count, state.pending, state.take_changes()) == (1, set(), [("Dull", "bad")])
+    assert (state.queries.count, state.pending, labelled(state)) == (1, set(), [("Dull", "bad")])
 
 
 def test_a_label_waits_for_its_query():
     state = ProjectState()
     state.add_label(Label(id=DULL, label="bad"))
-    assert (state.take_changes(), state.unmatched) == ([], 1)
+    assert (labelled(state), state.unmatched) == ([], 1)
     state.add_query(query("Dull"))
-    assert (state.take_changes(), state.unmatched, state.pending) == ([("Dull", "bad")], 0, set())
+    assert (labelled(state), state.unmatched, state.pending) == ([("Dull", "bad")], 0, set())
 
 
 def test_a_seed_label_needs_no_query():
     state = ProjectState()
     state.add_label(Label(text="Dull", label="bad"))
-    assert (state.take_changes(), state.queries.count) == ([("Dull", "bad")], 0)
+    assert (labelled(state), state.queries.count) == ([("Dull", "bad")], 0)
 
 
 @pytest.mark.parametrize(
@@ -55,9 +61,8 @@ def test_a_seed_label_needs_no_query():
 )
 def test_an_annotators_latest_word_stands(state, word, label, pending):
     state.add_label(Label(id=DULL, label="bad"))
-    state.take_changes()
     state.add_label(Label(id=DULL, **word))
-    assert state.take_changes() == [("Dull", label)]
+    assert state.labels.get(DULL) == label
     assert bool(state.pending) == pending
 
 
@@ -79,22 +84,22 @@ def test_a_refused_label_changes_nothing():
     assert state.labels == {DULL: "bad"}
 
 
-def test_a_flood_of_classes_stops_at_the_limit(state):
-    for number in range(MAX_CLASSES):
-        state.add_label(Label(id=DULL, label=str(number)))
+def test_a_flood_of_classes_stops_at_the_limit_until_one_is_withdrawn(state):
+    state.add_answers([(f"text {number}", str(number)) for number in range(MAX_CLASSES)])
     with pytest.raises(BadRecord, match="the limit is 200"):
         state.add_label(Label(id=DULL, label="one more"))
-    state.add_label(Label(id=DULL, label="7"))
-    assert state.labels == {DULL: "7"}
+    state.add_label(Label(text="text 0", label="7"))
+    state.add_label(Label(id=DULL, label="one more"))
+    assert (state.labels[DULL], "0" in state.timeline.classes) == ("one more", False)
 
 
 def test_a_flood_of_annotators_on_one_text_stops_at_the_limit(state):
-    for number in range(MOST_WORDS):
+    for number in range(MOST_ANNOTATORS):
         state.add_label(Label(id=DULL, annotator=str(number), label="bad"))
     with pytest.raises(BadRecord, match="500 annotators have answered"):
         state.add_label(Label(id=DULL, annotator="one more", label="bad"))
     state.add_label(Label(id=DULL, annotator="7", label="good"))
-    assert (len(state.votes(DULL)), state.votes(DULL)["7"]) == (MOST_WORDS, "good")
+    assert (len(state.votes(DULL)), state.votes(DULL)["7"]) == (MOST_ANNOTATORS, "good")
 
 
 TEXTS = st.sampled_from("xyz")
@@ -108,16 +113,48 @@ WORDS = st.builds(
 
 @given(st.lists(WORDS | TEXTS.map(query), max_size=25))
 def test_a_learner_that_follows_the_log_agrees_with_one_that_reads_it_afterwards(log):
-    live, taught = ProjectState(), {}
-    for message in log:
-        (live.add_query if isinstance(message, Query) else live.add_label)(message)
-        taught.update(live.take_changes())
+    later = followed(sorted(log, key=lambda message: isinstance(message, Query)))
+    assert conclusions(followed(log)) == conclusions(later)
 
-    later = ProjectState()
-    for message in sorted(log, key=lambda message: isinstance(message, Query)):
-        (later.add_query if isinstance(message, Query) else later.add_label)(message)
-    assert {text: label for text, label in taught.items() if label} == dict(later.take_changes())
-    assert live.pending == later.pending
+
+def followed(log, every=1):
+    state = ProjectState()
+    for number, message in enumerate(log):
+        (state.add_query if isinstance(message, Query) else state.add_label)(message)
+        if not number % every:
+            conclusions(state)
+    return state
+
+
+def conclusions(state):
+    timeline = state.timeline
+    concepts = [(timeline.concept(key), timeline.came_after_alarm(key)) for key in state.labels]
+    drift = timeline.drift.onsets, timeline.drift.suspicious, concepts, timeline.last_change
+    people = state.crowd(), timeline.presence.annotators, set(state.pending)
+    return labelled(state), list(timeline.classes), drift, people, list(state.audits()), state.accuracy()
+
+
+@settings(max_examples=25)
+@given(seed=st.integers(0, 10**6), bad_from=st.integers(40, 120), shared=st.sampled_from([0, 0.5]))
+def test_a_withdrawn_label_leaves_all_as_if_the_log_had_never_had_it(seed, bad_from, shared):
+    rng, log, withdrawals, never = random.Random(seed), [], [], []
+    for number in range(160):
+        truth, text = rng.choice("xy"), f"text {number}"
+        said = {"label": truth, "probabilities": {truth: 0.9}, "reason": rng.choice(["audit", "strategy"])}
+        log.append(query(text).model_copy(update=said))
+        never.append(log[-1])
+        for annotator in rng.sample("abcd", 1 + 2 * (rng.random() < shared)):
+            is_bad = bad_from <= number < bad_from + 25 or rng.random() < 0.05
+            label = rng.choice(["xy".replace(truth, "")] * 9 + ["odd"]) if is_bad else truth
+            log.append(Label(id=text_id(text), annotator=annotator, label=label))
+            if is_bad and (is_bad := rng.random() < 0.95):
+                says = rng.choice([{"retract": True}, {"label": truth}, {"skip": True}])
+                withdrawals.append(Label(id=text_id(text), annotator=annotator, **says))
+            never += [] if is_bad else [log[-1]]
+    rng.shuffle(withdrawals)
+    assert followed(log, every=50).drifts
+    never += [each for each in withdrawals if not each.retract]
+    assert conclusions(followed(log + withdrawals, every=7)) == conclusions(followed(never, every=10**6))
 
 
 def test_labels_and_predictions_of_an_old_class_count_as_the_new_one():
@@ -129,7 +166,7 @@ def test_labels_and_predictions_of_an_old_class_count_as_the_new_one():
     for annotator, label in [("a", "awful"), ("b", "meh"), ("c", "good")]:
         state.add_label(Label(id=DULL, annotator=annotator, label=label))
     state.add_answers([("Slow", "poor")])
-    assert state.take_changes() == [("Dull", "bad"), ("Slow", "bad")]
+    assert labelled(state) == [("Dull", "bad"), ("Slow", "bad")]
     assert state.votes(DULL) == {"a": "bad", "b": "bad", "c": "good"}
     assert (state.accuracy().accuracy, state.queries.standing[DULL].confidence) == (1, 0.75)
 
@@ -165,7 +202,7 @@ def test_a_further_vote_reopens_a_query_once_and_until_it_expires(state):
     state.queries.expire(9)
     assert (state.queries.count, state.wants_vote_from(DULL, "b")) == (1, True)
     state.queries.expire(10)
-    assert (state.queries.open(), state.queries.expired, state.labels) == ([], set(), {DULL: "bad"})
+    assert (state.queries.open(), state.queries.expired, state.labels) == ([], {}, {DULL: "bad"})
 
 
 @pytest.mark.parametrize("committed", [False, True])
