@@ -1,21 +1,27 @@
 PYTHON ?= python3
 KAFKA_PORT ?= 9092
 BIN := .venv/bin
+# Many tests wait for other processes, so there is one worker more than there are cores.
+PARALLEL := --numprocesses $(shell $(PYTHON) -c 'import os; print(min(os.cpu_count() + 1, 8))') --dist loadfile
 
-.PHONY: demo install test lint format kafka chaos lock bench bench-alone bench-live bench-recovery bench-web bench-interfaces
+.PHONY: demo install check test lint format kafka chaos lock bench bench-handover bench-ablation bench-alone bench-live bench-recovery bench-web bench-interfaces
 
 demo: install  ## Watch IMDB reviews go through every service
 	$(BIN)/altext demo
 
 install: .venv/demo.installed  ## Put altext and the demo data in .venv
 
+check: lint  ## Lint and the quick tests
+	$(BIN)/pytest $(PARALLEL) -m 'not slow'
+
 test: lint  ## Every check and test
-	$(BIN)/pytest
+	$(BIN)/pytest $(PARALLEL)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 format: .venv/dev.installed
 	$(BIN)/ruff check --fix-only
@@ -29,6 +35,12 @@ chaos: install  ## Kill and freeze the services, then audit the log; needs Java 
 
 bench: .venv/bench.installed .venv-peers/installed  ## altext beside its peers; STREAMS=FOLDER adds your files
 	OMP_NUM_THREADS=1 PYTHONPATH=services $(BIN)/python -m benchmarks $(if $(STREAMS),--streams '$(STREAMS)') $(ARGS)
+
+bench-handover: .venv/bench.installed  ## Exported models beside the running learner, and their confidence; takes STREAMS too
+	OMP_NUM_THREADS=1 PYTHONPATH=services $(BIN)/python -m benchmarks.handover $(if $(STREAMS),--streams '$(STREAMS)') $(ARGS)
+
+bench-ablation: .venv/bench.installed  ## What each of the learner's mechanisms is worth; needs STREAMS
+	OMP_NUM_THREADS=1 PYTHONPATH=services $(BIN)/python -m benchmarks.ablation --streams '$(STREAMS)' $(ARGS)
 
 bench-alone: .venv/bench.installed  ## Class names, many labels, a long stream, and the service on Kafka
 	OMP_NUM_THREADS=1 PYTHONPATH=services $(BIN)/python -m benchmarks.alone $(ARGS)

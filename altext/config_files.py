@@ -14,11 +14,13 @@ from altext.errors import AltextError
 def read_yaml(path: Path, example: str, *, as_text: bool = False) -> dict[str, Any]:
     """`example` is a line that the file might hold. With `as_text`, no value is converted."""
     try:
-        document = yaml.load(path.read_bytes(), yaml.BaseLoader if as_text else yaml.SafeLoader) or {}
+        document = yaml.load(path.read_bytes(), yaml.BaseLoader if as_text else yaml.SafeLoader)
     except OSError as error:
         raise AltextError(f"Cannot read {path}: {error.strerror}.") from None
     except (yaml.YAMLError, ValueError) as error:
         raise AltextError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    if as_text and document is None:
+        return {}
     if not isinstance(document, dict):
         raise AltextError(f"{path} must hold lines such as {example!r}.")
     return underscored(document)

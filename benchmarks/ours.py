@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from altext.labels.state import ProjectState
 from altext.settings import DEFAULT_MODEL, LearnerSettings
 from altext.simulation.replay import simulate
 from altext.sources import Row
@@ -46,6 +47,7 @@ def replay(
     trial: Trial,
     vectors: VectorCache | None = None,
     parameters: StreamParameters | None = None,
+    state: ProjectState | None = None,
 ) -> Outcome:
     outcome = Outcome()
 
@@ -57,7 +59,9 @@ def replay(
 
     rows = [Row("", text, label) for text, label in zip(trial.texts, trial.answers, strict=True)]
     encoder = TextEncoder(text_model(), vectors)
-    report = simulate(encoder, settings, rows, label_delay=trial.delay, on_batch=note, parameters=parameters)
+    report = simulate(
+        encoder, settings, rows, label_delay=trial.delay, on_batch=note, parameters=parameters, state=state
+    )
     outcome.cpu_seconds = report.reviews / report.reviews_per_cpu_second
     return outcome
 

@@ -22,7 +22,7 @@ TIE = 1e-6
 
 
 @dataclass(frozen=True)
-class Fit:
+class AnnotatorFit:
     accuracy: dict[str, float]
     """By annotator."""
     _classes: dict[str, int]
@@ -47,7 +47,7 @@ class Fit:
         return best
 
 
-def fit(texts: Sequence[Mapping[str, str]]) -> Fit:
+def fit(texts: Sequence[Mapping[str, str]]) -> AnnotatorFit:
     """`texts` holds the votes on each: a label by annotator. None of them may be empty."""
     voices: dict[tuple[str, str], int] = {}
     cast = [voices.setdefault(vote, len(voices)) for votes in texts for vote in votes.items()]
@@ -74,7 +74,7 @@ def fit(texts: Sequence[Mapping[str, str]]) -> Fit:
         if np.abs(beliefs - before).sum() < SETTLED * len(texts):
             break
     accuracies = dict(zip(names, accuracy.tolist(), strict=True))
-    return Fit(accuracies, classes, voices, evidence.tolist(), prior.tolist())
+    return AnnotatorFit(accuracies, classes, voices, evidence.tolist(), prior.tolist())
 
 
 def _summing(groups: Ints) -> sparse.csr_array:

@@ -13,7 +13,7 @@ from altext.labels.agreement import Agreement
 from altext.messages import Combine
 
 if TYPE_CHECKING:
-    from altext.annotators.dawid_skene import Fit
+    from altext.annotators.dawid_skene import AnnotatorFit
 
 # A fit rests on this many votes, from the latest texts that have several. Older texts keep their label.
 FITTED_VOTES = 30_000
@@ -64,7 +64,7 @@ class Tally:
         """How many of each annotator's texts somebody else has labelled too."""
         self._agreed: Counter[str] = Counter()
         self._agreement = Agreement()
-        self._fit: Fit | None = None
+        self._fit: AnnotatorFit | None = None
         self._may_weigh = False
         self._until_fit = 0.0
         self._crowd: Crowd | None = None

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from altext.arrays import TINY, Floats, Mask, root_mean_square, sharpen, softmax, unit_rows
+from altext.arrays import TINY, Floats, Mask, sharpen, softmax
 from altext.model.parameters import CalibrationParameters
 from altext.model.training.training_set import TrainingSet
 
@@ -48,16 +48,6 @@ class Calibration:
             return raw
         calibrated: Floats = (1 - self.floor) * sharpen(raw, self.power) + self.floor / raw.shape[1]
         return calibrated
-
-
-def power_from_labels(labels: int, classes: int, p: CalibrationParameters) -> float:
-    return float(p.most_power * (labels / (labels + p.few_labels * classes)) ** 0.5)
-
-
-def power_from_names(names: Floats, reviews: Floats, p: CalibrationParameters) -> float:
-    """Names count as far as the reviews differ more along them than along any other direction."""
-    salience = root_mean_square(reviews @ unit_rows(names - names.mean(axis=0)).T) / root_mean_square(reviews)
-    return float(np.interp(salience, p.name_salience, (0, p.name_power)))
 
 
 def filled_in(logged: Sequence[Mapping[str, float]], numbers: Mapping[str, int]) -> Floats:

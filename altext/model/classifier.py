@@ -72,9 +72,6 @@ class Skimming:
     parzen: Parzen
     tempering: Tempering
 
-    def raw(self, scores: Floats) -> Floats:
-        return self.tempering.apply(self.parzen.probabilities(scores))
-
 
 @dataclass(frozen=True)
 class CloseReading:
@@ -85,11 +82,6 @@ class CloseReading:
     tempering: Tempering
     margin: float
     """It is for the reviews that the skim reader calls by less than this."""
-
-    def raw(self, skim_scores: Floats, vectors: Floats) -> tuple[Floats, Floats]:
-        """The mixed scores, and their probabilities."""
-        scores = self.projection.mix(skim_scores, self.projection.scores(vectors))
-        return scores, self.tempering.apply(self.parzen.probabilities(scores))
 
 
 @dataclass(frozen=True)
@@ -111,25 +103,31 @@ class Opinions:
     def __init__(self, classifier: Classifier, batch: Skimmed) -> None:
         self._close, self._calibration = classifier.close, classifier.calibration
         self.blank: Mask = batch.lengths == 0
-        self.raw = np.tile(classifier.shares, (batch.size, 1))
-        """(reviews, classes): the probabilities before they are calibrated."""
-        self.scores = np.zeros_like(self.raw)
+        self.counted = np.tile(classifier.shares, (batch.size, 1))
+        """(reviews, classes): the Parzen classifier's probabilities. Their scale does not move with the
+        number of labels, so doubt is measured on these."""
+        self.raw, self.scores = self.counted.copy(), np.zeros_like(self.counted)
         if skim := classifier.skim:
             self.scores = skim.projection.scores(batch)
-            self.raw[~self.blank] = skim.raw(self.scores[~self.blank])
+            self._predict(~self.blank, skim)
 
     def in_doubt(self) -> list[int]:
         """The rows that the classifier would have read closely."""
         if self._close is None:
             return []
-        rows: list[int] = np.flatnonzero(~self.blank & (margins(self.raw) < self._close.margin)).tolist()
+        rows: list[int] = np.flatnonzero(~self.blank & (margins(self.counted) < self._close.margin)).tolist()
         return rows
 
     def reconsider(self, rows: list[int], vectors: Floats) -> None:
         """Take in the close reader's `vectors` for these rows."""
-        if self._close and rows:
-            self.scores[rows], self.raw[rows] = self._close.raw(self.scores[rows], vectors)
+        if (close := self._close) and rows:
+            self.scores[rows] = close.projection.mix(self.scores[rows], close.projection.scores(vectors))
+            self._predict(rows, close)
 
     def calibrated(self) -> Floats:
         """A blank text keeps the class shares."""
         return np.where(self.blank[:, None], self.raw, self._calibration.apply(self.raw))
+
+    def _predict(self, rows: Mask | list[int], reader: Skimming | CloseReading) -> None:
+        self.counted[rows] = reader.parzen.probabilities(self.scores[rows])
+        self.raw[rows] = reader.tempering.apply(self.counted[rows])

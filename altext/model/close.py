@@ -8,36 +8,41 @@ from altext.arrays import TINY, Floats, root_mean_square, softmax, unit_rows
 from altext.model.classifier import CloseProjection
 from altext.model.names import name_prior
 from altext.model.parameters import CloseParameters, ModelParameters
+from altext.model.parzen import fit_parzen
 from altext.model.ridge import dense_ridge, regularised_inverse
 from altext.model.training.training_set import TrainingSet
-from altext.text.documents import vectors_of
+from altext.text.documents import Document, vectors_of
 from altext.text.encoder import Encoder
 
 
 class CloseFit(NamedTuple):
     projection: CloseProjection
     left_out: Floats
-    """The scores of the examples that were read, each as if it had not been in the fit."""
+    """The scores of the window's examples that were read, each as if it had not been in the fit."""
+    guessed: list[Document]
+    guesses: Floats
+    """Unlabelled reviews with its probabilities for them, which the skim reader learns from."""
     labelled: Floats
     typical: Floats
-    """The rows of those examples, and of reviews that stand for the stream."""
+    """The rows of all the examples that were read, and of reviews that stand for the stream."""
 
 
 def fit_close(
-    training: TrainingSet, encoder: Encoder, weight: float, parameters: ModelParameters
-) -> CloseFit:
-    p, examples, targets = (
-        parameters.close,
-        training.chosen(training.is_read),
-        training.targets[training.is_read],
-    )
+    training: TrainingSet, encoder: Encoder, fluency: float, parameters: ModelParameters
+) -> CloseFit | None:
+    if not (training.is_read.any() or training.read_sample):
+        return None
+    p, examples = parameters.close, training.chosen(training.is_read)
+    targets, in_window = training.targets[training.is_read], training.in_window[training.is_read]
     unlabelled = training.unlabelled(training.read_sample)
     # Queried texts all lie near the boundary, so they stand in for the stream only while there is none.
     is_young = len(training.read_sample) < parameters.sample.fewest
     typical = vectors_of(encoder, [*unlabelled, *examples] if is_young else training.read_sample)
     names = vectors_of(encoder, training.names)
     # With the names in it, the centre is sensible from the first review on.
-    centre = np.vstack([typical, *([names.mean(axis=0)] if training.names else [])]).mean(axis=0)
+    around = np.vstack([typical, *([names.mean(axis=0)] if training.names else [])])
+    # In double precision, or texts that all read alike, as emoji do, would differ from it by rounding.
+    centre = around.mean(axis=0, dtype=float).astype(np.float32)
     typical, rows, guessed = (
         unit_rows(vectors.reshape(-1, len(centre)) - centre)
         for vectors in (typical, vectors_of(encoder, examples), vectors_of(encoder, unlabelled))
@@ -53,12 +58,12 @@ def fit_close(
     clusters = _cluster_weights(guessed, guessed @ weights / scales, p)
     weights, left_out = weights / scales + clusters, left_out / scales + rows @ clusters
     scale = root_mean_square(typical @ weights)
-    return CloseFit(
-        CloseProjection(centre, weights / scale, weight),
-        left_out / scale,
-        rows,
-        typical,
+    projection = CloseProjection(centre, weights / scale, float(np.interp(fluency, (0, 1), p.weights)))
+    left_out, first = left_out[in_window] / scale, max(0, len(guessed) - int(fluency * p.pseudo_labels))
+    guesses = fit_parzen(left_out, targets[in_window], parameters.parzen).probabilities(
+        guessed[first:] @ projection.weights
     )
+    return CloseFit(projection, left_out, unlabelled[first:], guesses, rows, typical)
 
 
 def _class_scales(scores: Floats, evenness: float) -> Floats:

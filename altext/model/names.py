@@ -7,14 +7,23 @@ from altext.model.parameters import NameParameters
 
 
 def name_prior(names: Floats, typical: Floats, rows: Floats, targets: Floats, p: NameParameters) -> Floats:
-    """Weights along what sets each name apart from the others, as large as the labelled `rows` bear out.
+    """Weights along the names' directions, as large as the labelled `rows` bear out.
 
     The `typical` reviews set the scale, and `targets` are one-hot.
     """
     labels, classes = targets.shape
-    directions = unit_rows(names - names.mean(axis=0)).T
-    directions = directions / root_mean_square(typical @ directions)
+    directions = _directions(names) / root_mean_square(typical @ _directions(names))
     expected = p.correlation * (classes - 1) ** 0.5 / classes
     observed = float((rows @ directions * (targets - 1 / classes)).sum()) / classes
     prior: Floats = directions * max((observed + p.labels * expected) / (labels + p.labels), 0.0)
     return prior.astype(np.float32)
+
+
+def name_salience(names: Floats, reviews: Floats) -> float:
+    """How much more the reviews differ along the names' directions than along any other. 1 is no more."""
+    return root_mean_square(reviews @ _directions(names)) / root_mean_square(reviews)
+
+
+def _directions(names: Floats) -> Floats:
+    """(width, classes): what sets each name apart from the others."""
+    return unit_rows(names - names.mean(axis=0)).T

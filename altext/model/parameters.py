@@ -85,8 +85,6 @@ class SkimParameters:
     archive_penalty: float = 0.5
     """The window's penalty grows by this for each window's worth of older labels."""
     archive_iterations: int = 20
-    pseudo_labels: int = 600
-    """The close reader's guesses on so many reviews are further training rows, if it reads their language."""
 
 
 @dataclass(frozen=True)
@@ -112,9 +110,11 @@ class BayesParameters:
 
 @dataclass(frozen=True)
 class CloseParameters:
-    penalty: float = 2.0
-    weights: tuple[float, float] = (0.1, 0.65)
+    penalty: float = 3.0
+    weights: tuple[float, float] = (0.1, 0.75)
     """Its weight beside the skim reader, in a language that it does not read and in one that it does."""
+    pseudo_labels: int = 600
+    """Its guesses on so many reviews train the skim reader too, if it reads their language."""
     evenness: float = 1.0
     """How far each class's scores are brought to the same spread. Ridge regression shrinks those of a class
     with few labels, which the others then mask."""

@@ -1,35 +1,39 @@
 """Fit the projection from the skim reader's features to class scores."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from altext.arrays import Floats, root_mean_square
 from altext.model.classifier import SkimProjection
-from altext.model.features.linear import Features, GramColumns, Weights
+from altext.model.close import CloseFit
+from altext.model.features.linear import GramColumns, Weights
 from altext.model.names import name_prior
 from altext.model.parameters import ModelParameters
 from altext.model.ridge import kernel_ridge
-from altext.model.statistics import Statistics
+from altext.model.statistics import Statistics, self_train
 from altext.model.training.training_set import TrainingSet
-from altext.text.documents import Document, skimmed
+from altext.text.documents import skimmed
+
+
+class SkimFit(NamedTuple):
+    projection: SkimProjection
+    left_out: Floats
+    """The ridge's scores for the window's examples, each as if it had not been in the fit."""
+    points: Floats
+    """The same with naive Bayes mixed in."""
 
 
 def fit_skim(
-    training: TrainingSet,
-    statistics: Statistics,
-    guessed: Sequence[Document],
-    guesses: Floats,
-    parameters: ModelParameters,
-) -> tuple[SkimProjection, Floats, Features | None]:
-    """Fit on the window and on the close reader's `guesses`, starting from what the archive or names say.
-
-    Each row's leave-one-out scores and its features come back too, the window's first.
-    """
+    training: TrainingSet, statistics: Statistics, close: CloseFit | None, parameters: ModelParameters
+) -> SkimFit:
+    """Fit on the window and on the close reader's guesses, from what the archive or the names say."""
     p, classes, window = parameters.skim, len(training.classes), training.chosen(training.in_window)
     vocabulary, archive, reference = statistics.vocabulary, statistics.archive, statistics.reference
-    targets = np.vstack([training.targets[training.in_window], guesses])
+    guessed, targets = (
+        ([], training.votes) if close is None else (close.guessed, np.vstack([training.votes, close.guesses]))
+    )
     rows = vocabulary.features(skimmed([*window, *guessed])) if len(targets) else None
     by_name = np.zeros((reference.embeddings.shape[1], classes), np.float32)
     if training.names and archive is None:
@@ -49,4 +53,16 @@ def fit_skim(
         weights, left_out = replace(weights, embeddings=weights.embeddings + by_name), prior + left_out
     projection = SkimProjection(vocabulary, archive, weights, scale=1.0)
     scale = root_mean_square(projection.ridge_scores(reference))
-    return replace(projection, scale=scale), left_out / scale, rows
+    projection, left_out = replace(projection, scale=scale), left_out / scale
+
+    b, labels = parameters.bayes, len(training.examples)
+    weight = (
+        b.weight * min(1, len(training.sample) / b.full_weight_reviews) / (1 + labels / b.half_weight_labels)
+    )
+    bayes = statistics.bayes or self_train(training, projection, parameters)
+    projection = replace(projection, bayes=bayes, bayes_weight=weight)
+    # Naive Bayes has learned each label at second hand. With few labels of a class, that would show.
+    points = (
+        projection.blend(left_out, rows, labels / (labels + b.echo_labels * classes)) if rows else left_out
+    )
+    return SkimFit(projection, left_out[: len(window)], points[: len(window)])

@@ -139,7 +139,7 @@ def latest_of_each_class(labels: Sequence[object], size: int, of_each_class: int
     wanted = np.ones(len(labels), bool)
     if len(labels) > size:
         counts = Counter(labels)
-        quota = max(1, min(of_each_class, size // (2 * len(counts))))
+        quota = min(of_each_class, max(1, size // (2 * len(counts))))
         owed = {label: min(count, quota) for label, count in counts.items()}
         free = size - sum(owed.values())
         for row in reversed(range(len(labels))):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -129,7 +129,7 @@ class StreamLearner:
         rows = np.flatnonzero(read).tolist()
         vectors = vectors_of(self._encoder, [documents[row] for row in rows])
         opinions.reconsider(rows, vectors)
-        shifted = self._class_shares.adjust(opinions.raw, classes)
+        shifted = self._class_shares.adjust(opinions.counted, classes)
         probabilities = self._class_shares.adjust(opinions.calibrated(), classes)
         labels = likeliest(classes, probabilities)
 
@@ -138,9 +138,10 @@ class StreamLearner:
         asks, audits_only = [], self.settings.stop_when_stable and self.stability.stable
         for choice in self._asker.choose(texts, ledgers, candidates, audits_only=audits_only):
             row = choice.row
-            review = ids[row] if ids else str(self.reviews_seen + row)
             final, raw = by_class(classes, np.array([probabilities[row], opinions.raw[row]]))
-            asks.append(Ask(row, self._ask(choice, review, texts[row], labels[row], final, raw, now)))
+            said = {"label": labels[row], "probabilities": final, "raw": likeliest_three(raw)}
+            review = ids[row] if ids else str(self.reviews_seen + row)
+            asks.append(Ask(row, self._ask(choice, now, review=review, text=texts[row], **said)))
             self.trainer.expect_label(choice.text_id, documents[row])
         self.reviews_seen += len(texts)
         return Decisions(classes, probabilities, labels, asks, read, self.voting.ask(now))
@@ -162,7 +163,7 @@ class StreamLearner:
         if share < self.settings.close_read:
             drawn &= self._rng.random(len(drawn)) < share / self.settings.close_read
         has_opinion = opinions.scores.any()
-        doubts = -margins(opinions.raw) if has_opinion else self._rng.random(len(fresh))
+        doubts = -margins(opinions.counted) if has_opinion else self._rng.random(len(fresh))
         # The random draw is part of the share.
         at_random = share * self._parameters.model.sample.read_share
         doubtful = self._doubts.among_latest(doubts, fresh) < (share - at_random) / (1 - at_random)
@@ -192,32 +193,16 @@ class StreamLearner:
             return likeliest(classifier.classes, opinions.raw)
 
         if self.stability.round_is_over(classifier.labels) and classifier.skim and len(self.trainer.sample):
-            earlier, self._probes = (
-                self._probes,
-                self.trainer.sample.latest(self._parameters.stability.reviews),
-            )
+            earlier = self._probes
+            self._probes = self.trainer.sample.latest(self._parameters.stability.reviews)
             labels = predicted([*earlier, *self._probes])
             self.stability.next_round(classifier.labels, labels[: len(earlier)], labels[len(earlier) :])
 
-    def _ask(
-        self,
-        choice: Choice,
-        review: str,
-        text: str,
-        label: str | None,
-        probabilities: dict[str, float],
-        raw: dict[str, float],
-        now: float,
-    ) -> Query:
+    def _ask(self, choice: Choice, now: float, **review: Any) -> Query:
         # The limits of a record are the bus's to enforce; a learner with no bus has none.
         query = Query.model_construct(
             id=choice.text_id,
-            review=review,
-            text=text,
             reason=choice.reason,
-            label=label,
-            probabilities=probabilities,
-            raw=likeliest_three(raw),
             priority=choice.priority,
             time=now,
             expires=now + self.settings.expire_after,
@@ -226,6 +211,7 @@ class StreamLearner:
             drifts=self.state.drifts,
             votes=self.voting.at_first,
             combine=self.settings.combine,
+            **review,
         )
         self.state.add_query(query, logged=False)
         return query

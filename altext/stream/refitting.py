@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from altext.labels.state import ProjectState
@@ -9,6 +10,7 @@ from altext.model.fitting import Fit, fit
 from altext.model.statistics import Statistics, count
 from altext.model.trainer import Trainer
 from altext.model.training.training_set import TrainingSet
+from altext.speed import on_one_thread
 from altext.stream.parameters import RefitParameters
 from altext.text.documents import Document, vectors_of
 
@@ -21,6 +23,7 @@ class _Basis(NamedTuple):
     labels: int
     reviews: int
     subjects: int
+    unread: int
 
     @property
     def archived(self) -> int:
@@ -28,7 +31,10 @@ class _Basis(NamedTuple):
 
     def stands_in(self, later: "_Basis") -> bool:
         """Whether none of its labels has been withdrawn, and the stream has kept its subject."""
-        is_kept = self.revision == later.revision or later.training.extends(self.training)
+        is_kept = (self.revision, self.training.classes) == (
+            later.revision,
+            later.training.classes,
+        ) or later.training.extends(self.training)
         return is_kept and self.subjects == later.subjects
 
 
@@ -50,6 +56,7 @@ class Refitter:
     def training(self) -> TrainingSet:
         return self._fitted.training
 
+    @on_one_thread
     def update(self, most_reads: float = math.inf, *, eager: bool = False) -> Fit:
         """Read at most so many waiting texts, and refit if it is due; if `eager`, for any new label."""
         if self.fit is None or self._is_due(eager):
@@ -67,13 +74,14 @@ class Refitter:
         vectors_of(self._trainer.encoder, now)
         self._read_since += len(now)
 
-    def _revision(self) -> object:
-        return self._state.revision, self._state.timeline.changes
-
     def _is_due(self, eager: bool) -> bool:
         p, then, sample = self._parameters, self._fitted, self._trainer.sample
         labels, examples = len(self._state.labels) - then.labels, len(then.training.examples)
-        if (then.revision, then.subjects) != (self._revision(), sample.subjects):
+        if (then.revision, then.subjects) != (self._state.revision, sample.subjects):
+            return True
+        if not set(islice(reversed(self._state.timeline.labels.values()), labels)) <= set(
+            then.training.classes
+        ):
             return True
         growth = p.label_growth + p.label_growth_per_character * examples * sample.mean_characters
         readings = sample.to_read_count - len(then.training.read_sample) - len(self.unread)
@@ -87,7 +95,14 @@ class Refitter:
 
     def _refit(self, training: TrainingSet) -> Fit:
         trainer, sample = self._trainer, self._trainer.sample
-        now = _Basis(training, self._revision(), len(self._state.labels), sample.added, sample.subjects)
+        now = _Basis(
+            training,
+            self._state.revision,
+            len(self._state.labels),
+            sample.added,
+            sample.subjects,
+            len(self.unread),
+        )
         statistics = self._statistics_for(now)
         self._fitted, self._read_since = now, 0
         return fit(training, trainer.encoder, trainer.parameters, statistics)
@@ -102,7 +117,7 @@ class Refitter:
         if (
             now.reviews - then.reviews > growth * len(then.training.sample)
             or len(now.training.examples) > (1 + growth) * len(then.training.examples)
-            or len(now.training.read_sample) > 2 * len(then.training.read_sample)
+            or (then.unread > len(then.training.read_sample) / 10 and not now.unread)
         ):
             self._counted = self._archived = now
             return count(now.training, trainer.encoder, trainer.parameters, kept.vocabulary)

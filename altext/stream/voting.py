@@ -60,7 +60,7 @@ class Voting:
         return True
 
     def ask(self, now: float) -> list[tuple[int, Query]]:
-        """Write the votes that were paid for in the book. Each comes with the row whose ledger paid."""
+        """Write the votes that were paid for in the state. Each comes with the row whose ledger paid."""
         expires = now + self._settings.expire_after
         asks = [(row, dispute.query(self._state, now, expires)) for row, dispute in self._paid]
         for _, query in asks:

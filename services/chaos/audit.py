@@ -50,8 +50,8 @@ def _each_review_has_one_outcome(log: Log) -> Iterator[str]:
 
 
 def _no_label_is_lost(log: Log, acknowledged: Collection[str]) -> Iterator[str]:
-    words = [each.value for each in log["labels"] if each.value]
-    for text in set(acknowledged) - {word.get("text") for word in words}:
+    messages = [each.value for each in log["labels"] if each.value]
+    for text in set(acknowledged) - {message.get("text") for message in messages}:
         yield f"The acknowledged label of {text[:40]!r} is missing."
     refused = Counter(
         each.value["offset"] for each in log["rejects"] if each.value["topic"].endswith(".labels")
@@ -71,13 +71,15 @@ def _first_queries(log: Log) -> list[Entry]:
 
 def _each_query_is_answered_once(log: Log) -> Iterator[str]:
     """By each simulated annotator at most, and by somebody unless it has expired."""
-    words = [each.value for each in log["labels"] if each.value and "id" in each.value]
+    messages = [each.value for each in log["labels"] if each.value and "id" in each.value]
     asked = Counter(each.value["id"] for each in _first_queries(log))
-    for (query, _), answers in Counter((word["id"], word.get("annotator")) for word in words).items():
+    for (query, _), answers in Counter(
+        (message["id"], message.get("annotator")) for message in messages
+    ).items():
         if answers > asked[query]:
             yield f"The query {query} was made {asked[query]} times and answered {answers} times."
     due = {each.value["id"] for each in _first_queries(log) if _expiry(each) > time.time()}
-    for query in due - {word["id"] for word in words}:
+    for query in due - {message["id"] for message in messages}:
         yield f"The query {query} has no answer."
 
 
@@ -92,9 +94,9 @@ def _no_vote_is_asked_for_again(log: Log) -> Iterator[str]:
 def _no_text_is_asked_about_again(log: Log) -> Iterator[str]:
     """Unless its last query has expired, and it has no label."""
     labelled_at: dict[str, float] = {}
-    for word in log["labels"]:
-        if word.value:
-            labelled_at.setdefault(word.value.get("id") or _plain(word.value["text"]), word.time)
+    for message in log["labels"]:
+        if message.value:
+            labelled_at.setdefault(message.value.get("id") or _plain(message.value["text"]), message.time)
     latest: dict[str, Entry] = {}
     for query in _first_queries(log):
         text, asked_at = _plain(query.value["text"]), query.value.get("time", 0)

@@ -130,9 +130,9 @@ class FaultTrial(ExitStack):
             if any(learner.metric("altext_consumer_lag_records") for learner in self._learners):
                 return False
             log = read_log(self._options.bus, self._options.project)
-            words = [each.value for each in log["labels"] if each.value]
-            labelled = {word.get("id") or word["text"] for word in words}
-            due = len(log["reviews"]) + len(log["labels"]) - len(words)
+            messages = [each.value for each in log["labels"] if each.value]
+            labelled = {message.get("id") or message["text"] for message in messages}
+            due = len(log["reviews"]) + len(log["labels"]) - len(messages)
             return (
                 len(log["predictions"]) + len(log["rejects"]) >= due
                 and all(query.value["id"] in labelled for query in log["queries"])

@@ -94,7 +94,7 @@ def test_a_mistake_is_named(mistake, message):
 def test_a_saved_model_agrees_exactly_and_holds_neither_pickle_nor_text(learner, model_file):
     assert Model.load(model_file).predict(UNSEEN) == learner.predict(UNSEEN)
     arrays = dict(np.load(model_file, allow_pickle=False))
-    assert json.loads(arrays["altext"].tobytes())["format"] == 1
+    assert json.loads(arrays["altext"].tobytes())["format"] == 2
     for spelling in ("utf-8", "utf-32-le"):
         assert not any("says guest".encode(spelling) in array.tobytes() for array in arrays.values())
     with pytest.raises(AltextError, match="holds no labels to go on from"):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from altext.messages import BadRecord
+from altext.messages import BadRecord, Label
 from altext.settings import MAX_CLASSES, LearnerSettings
 from altext.stream.learner import StreamLearner
 from altext.stream.ledger import Ledger
@@ -82,6 +82,15 @@ def test_a_new_class_may_appear_at_any_time(make, close_read):
     while learner.catch_up():
         pass
     assert decide(learner, [*PROBES, "When is my parcel delivered?"]).labels == ["good", "bad", "question"]
+
+
+def test_a_class_that_was_outvoted_before_is_learned_when_it_stands(make):
+    learner = teach_and_show(make(), labelled_reviews(60))
+    for annotator, label in ("a", "good"), ("b", "good"), ("c", "odd"):
+        learner.state.add_label(Label(text="So-so", annotator=annotator, label=label))
+    (ask,) = decide(learner, ["It was a hotel."], credit=50).asks
+    learner.state.add_label(Label(id=ask.query.id, label="odd"))
+    assert "odd" in decide(learner, PROBES).classes
 
 
 def test_labels_outside_the_classes_or_past_the_limit_teach_nothing(make):

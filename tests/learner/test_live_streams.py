@@ -138,6 +138,10 @@ def test_odd_texts_are_predicted_and_blanks_never_asked_about(run, close_read):
     assert outcome.accuracy(-100) > 0.7
 
 
+def test_it_spends_its_budget_while_it_grows_surer(run):
+    assert np.mean([len(run(made_up(600, seed), budget=0.1).asks) for seed in range(3)]) > 45
+
+
 def test_it_asks_no_faster_than_people_answer(run, imdb):
     # The budget allows 200 labels a day, and the team manages 40.
     labelers = {"team": SimulatedTeam(answers_per_hour=10, hours=4), "reviews_per_day": 2000}

@@ -1,9 +1,8 @@
 import inspect
 import re
 
-from altext_services.cli.pool import PoolFlags
-
 from altext.pool import STOPPING_RULES, STRATEGIES
+from altext_services.cli.flags import PoolFlags
 from tests.harness import ROOT
 
 PAGE = (ROOT / "docs" / "pool.md").read_text(encoding="utf-8")

@@ -11,8 +11,8 @@ from kafka import TopicPartition
 
 from altext.text.identity import text_id
 from altext_services.bus.contract import Record, Topic
-from altext_services.project.index import Index, Tail, catch_up, open_index
-from tests.harness import Project
+from altext_services.project.index import Index, Tail, open_index
+from tests.harness import Project, eventually
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +26,9 @@ def send(project, *texts, partition=0):
 
 def indexed(project):
     index = project.enter_context(closing(open_index(project.options)))
-    catch_up(project.bus, index, topics=(Topic.REVIEWS, Topic.PREDICTIONS))
+    with closing(Tail(project.bus, index)) as tail:
+        ends = sum(sum(each.values()) for each in tail.ends().values())
+        eventually(lambda: not tail.follow(0.02) and tail.progress()[0] >= ends)
     return index
 
 

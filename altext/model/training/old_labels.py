@@ -14,6 +14,7 @@ from altext.model.features.linear import Weights
 from altext.model.features.vocabulary import Vocabulary, fit_vocabulary
 from altext.model.parameters import ModelParameters, OldLabelParameters
 from altext.model.ridge import kernel_ridge
+from altext.speed import on_one_thread
 from altext.text.documents import Document, skimmed
 
 Example = tuple[Document, int]
@@ -31,6 +32,7 @@ def new_names(
 
 
 @lru_cache(maxsize=32)
+@on_one_thread
 def _tested(
     old: tuple[Example, ...], new: tuple[Example, ...], classes: int, features: int, p: ModelParameters
 ) -> list[int] | None:

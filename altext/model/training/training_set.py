@@ -35,6 +35,11 @@ class TrainingSet:
         """(examples, classes), one-hot."""
         return np.eye(len(self.classes), dtype=np.float32)[self.labels]
 
+    @cached_property
+    def votes(self) -> Floats:
+        """The window's targets."""
+        return self.targets[self.in_window]
+
     def chosen(self, wanted: Mask) -> list[Document]:
         return [self.examples[row] for row in np.flatnonzero(wanted).tolist()]
 

@@ -100,7 +100,7 @@ class Panel:
             self._vote(row, annotator)
 
     def _open(self, rows: Ints, model: PoolModel) -> None:
-        """Put queries in the book. Only adaptive voting reads the predictions in them."""
+        """Put queries in the state. Only adaptive voting reads the predictions in them."""
         classes = self._trial.data.classes
         opinions: Sequence[dict[str, float]] = [{}] * len(rows)
         if self._setup.voting == "adaptive" and len(rows):

@@ -1,30 +1,20 @@
 """Writes one of a project's exports, for the command and for the web page."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from altext.errors import AltextError
-from altext.results.layout import LABEL_COLUMNS, PREDICTION_COLUMNS, Predicted
+from altext.results.layout import LABEL_COLUMNS, PREDICTION_COLUMNS
 from altext.results.tables import table_file
 from altext_services.bus.contract import Bus
 from altext_services.project.exports import REJECT_COLUMNS, Exports
 
+# Exports that need no model should not wait for the numerical libraries to load.
+if TYPE_CHECKING:
+    from altext.model.model import Model
+
 Exported = Literal["labels", "predictions", "rejects", "model"]
-
-
-class Exportable(Protocol):
-    """A model. Exports that need none should not wait for the numerical libraries to load."""
-
-    @property
-    def classes(self) -> tuple[str, ...]: ...
-
-    @property
-    def labels(self) -> int: ...
-
-    def predict(self, texts: Iterable[str]) -> Sequence[Predicted]: ...
-
-    def save(self, path: Path) -> None: ...
 
 
 class Written(NamedTuple):
@@ -38,12 +28,12 @@ def write_export(
     bus: Bus,
     what: Exported,
     out: Path,
-    current_model: Callable[[], Exportable],
+    current_model: Callable[[], "Model"],
     progress: Callable[[str, int, int], None],
     *,
     as_streamed: bool = False,
 ) -> Written:
-    def usable_model() -> Exportable:
+    def usable_model() -> "Model":
         if len((current := current_model()).classes) < 2:
             raise AltextError(
                 f"The project {bus.project!r} has no model yet: that takes labels of two classes. "

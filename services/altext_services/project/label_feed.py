@@ -1,4 +1,4 @@
-"""Keeps a label book up to date with the `queries` and `labels` topics."""
+"""Keeps a project's state up to date with the `queries` and `labels` topics."""
 
 from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -18,7 +18,7 @@ CLASS_CHECK_SECONDS = 2
 
 
 class ClassesChanged(BusError):
-    """The book is of no more use. Read the log again, under the project's new classes."""
+    """The state is of no more use. Read the log again, under the project's new classes."""
 
 
 class LabelFeed:
@@ -35,7 +35,7 @@ class LabelFeed:
         """Bad records are passed over, unless `rejecting_from` gives the offsets from which to keep them.
 
         A feed that keeps them raises ClassesChanged when its `classes` are no longer the project's. Former
-        names are the project's by default. The book is written under `lock`, and `watch` is shown each
+        names are the project's by default. The state is written under `lock`, and `watch` is shown each
         message that it takes, with its time.
         """
         self._bus, self._watch = bus, watch
@@ -51,7 +51,7 @@ class LabelFeed:
         self._unmatched: list[str] = []
         self._has_every_query = False
         self.misanswered: set[str] = set()
-        """Queries that got a label which the book refused. They stay pending."""
+        """Queries that got a label which the state refused. They stay pending."""
         self._readers = {}
         with ExitStack() as opened:
             for topic in (Topic.QUERIES, Topic.LABELS):
@@ -61,7 +61,7 @@ class LabelFeed:
 
     @property
     def unmatched(self) -> int:
-        """The book's count, without its pass over every label where none ever came before its query."""
+        """The state's count, without its pass over every label where none ever came before its query."""
         return self.state.unmatched if self._unmatched else 0
 
     def fits(self, scheme: Scheme) -> bool:
@@ -135,14 +135,14 @@ class LabelFeed:
             if self._watch:
                 self._watch(message, record.time)
 
-    def _add_label(self, word: Label) -> None:
-        if word.id and not word.text and not self.state.knows(word.id):
-            self._make_room_to_wait(word.id)
+    def _add_label(self, message: Label) -> None:
+        if message.id and not message.text and not self.state.knows(message.id):
+            self._make_room_to_wait(message.id)
         try:
-            self.state.add_label(word)
+            self.state.add_label(message)
         except BadRecord:
-            if word.id and word.id in self.state.pending:
-                self.misanswered.add(word.id)
+            if message.id and message.id in self.state.pending:
+                self.misanswered.add(message.id)
             raise
 
     def _make_room_to_wait(self, text_id: str) -> None:

@@ -71,7 +71,7 @@ def _send(bus: Bus, seeds: Seeds, stop: threading.Event) -> None:
         place.path = path_of(seeds.source)
         rows = (Row("", text, label) for text, label in seeds.labels[place.sent :])
         for batch in paced(rows, None, stop):
-            words = (Label(text=row.text, label=row.label, annotator=SEED_ANNOTATOR) for row in batch)
-            records = [Outgoing(Topic.LABELS, 0, word.encode()) for word in words]
+            messages = (Label(text=row.text, label=row.label, annotator=SEED_ANNOTATOR) for row in batch)
+            records = [Outgoing(Topic.LABELS, 0, message.encode()) for message in messages]
             place.sent += len(batch)
             bus.commit(Transaction(writer, records, place.encode()))

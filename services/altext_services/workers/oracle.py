@@ -129,8 +129,8 @@ class Oracle:
         answers = []
         for task, truth in zip(tasks, truths, strict=True):
             label = None if truth is None else task.annotator.answer(task.id, truth, classes)
-            word = Label(id=task.id, annotator=task.annotator.name, label=label, skip=label is None)
-            answers.append(Outgoing(Topic.LABELS, 0, word.encode()))
+            message = Label(id=task.id, annotator=task.annotator.name, label=label, skip=label is None)
+            answers.append(Outgoing(Topic.LABELS, 0, message.encode()))
         return answers
 
 

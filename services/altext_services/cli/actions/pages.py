@@ -1,4 +1,4 @@
-"""The work of `altext label` and `altext web`, and what they say on the terminal."""
+"""The work of `altext label`, `web` and `demo`, and what they say on the terminal."""
 
 import logging
 import shlex

@@ -4,6 +4,7 @@ import gc
 import logging
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import Any
 
 from altext.errors import AltextError
 from altext.results.replacing import refuse_inputs
@@ -12,7 +13,7 @@ from altext_services.cli.flags import ExportFlags, StatusFlags
 from altext_services.cli.startup import Stop
 from altext_services.cli.terminal import console, print_result, progress_bars, rests_on, start_logging
 from altext_services.options import Settings
-from altext_services.project.export_files import Exportable, Exported, write_export
+from altext_services.project.export_files import Exported, write_export
 from altext_services.project.exports import inputs_of
 from altext_services.project.index import open_index
 from altext_services.project.status import read_status
@@ -49,7 +50,7 @@ def write(what: Exported, out: Path, settings: Settings, *, as_streamed: bool = 
         refuse_inputs(out, [*inputs_of(bus, out), *Path(settings.bus).expanduser().glob("log.*")])
         show = opened.enter_context(progress_bars())
 
-        def model() -> Exportable:
+        def model() -> Any:
             # The other exports need none of the numerical libraries.
             from altext_services.cli.actions.learning import fit_project
 

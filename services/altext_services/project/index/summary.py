@@ -1,4 +1,4 @@
-"""What the label book adds up to, kept so that the next reader need not read every label again."""
+"""What the project's state adds up to, kept so that the next reader need not read every label again."""
 
 import math
 import time

@@ -1,10 +1,10 @@
 """Copies new records from the log into the index."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from typing import Any, Protocol
 
-from altext_services.bus.contract import STALL_SECONDS, Bus, BusError, Reader, Record, Topic
+from altext_services.bus.contract import Bus, BusError, Reader, Record, Topic
 from altext_services.project.index.index import Index
 from altext_services.timer import Timer
 
@@ -23,9 +23,7 @@ class IndexTable(Protocol):
 
 
 class Tail:
-    def __init__(
-        self, bus: Bus, index: Index, topics: Collection[Topic] = (Topic.REVIEWS, Topic.PREDICTIONS)
-    ) -> None:
+    def __init__(self, bus: Bus, index: Index) -> None:
         self._bus, self._index = bus, index
         self._tables: dict[Topic, IndexTable] = {
             Topic.REVIEWS: index.texts,
@@ -36,7 +34,7 @@ class Tail:
         self._retention_check = Timer(RETENTION_CHECK_SECONDS, expired=True)
         index.places.check(bus, Topic)
         with ExitStack() as opened:
-            for topic in topics:
+            for topic in self._tables:
                 start = self._positions[topic] = self._stored_positions(topic)
                 self._readers[topic] = opened.enter_context(closing(bus.reader(topic, start)))
             self.close = opened.pop_all().close
@@ -47,9 +45,6 @@ class Tail:
             for topic in self._readers:
                 self._forget_dropped(topic)
         return sum(self._copy(topic, timeout) for topic in self._readers) > 0
-
-    def has_reached(self, ends: Mapping[Topic, Mapping[int, int]]) -> bool:
-        return all(reader.has_reached(ends[topic]) for topic, reader in self._readers.items())
 
     def ends(self) -> dict[Topic, dict[int, int]]:
         ends = {topic: self._bus.ends(topic) for topic in self._readers}
@@ -93,19 +88,3 @@ class Tail:
             with self._index.writing():
                 self._tables[topic].forget(kept_from)
                 self._index.places.keep_summary(name, basis, b"")
-
-
-def catch_up(
-    bus: Bus, index: Index, progress: Progress | None = None, topics: Collection[Topic] = (Topic.REVIEWS,)
-) -> None:
-    """Copy everything that has been committed by now. `progress` is told the step, done and total."""
-    with closing(Tail(bus, index, topics)) as tail:
-        ends, stalled = tail.ends(), Timer(STALL_SECONDS)
-        tail.follow()
-        while not tail.has_reached(ends):
-            if progress:
-                progress("Indexing the log", *tail.progress())
-            if tail.follow(0.02):
-                stalled.reset()
-            elif stalled.expired:
-                raise BusError(f"no record came in {STALL_SECONDS} seconds, though more are due")

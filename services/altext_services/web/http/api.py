@@ -98,7 +98,7 @@ def labeling_routes(site: Site) -> APIRouter:
 
     @routes.post("/labels")
     def post_labels(body: shapes.Labels) -> shapes.Saved:
-        """Answers once the bus has them: all, or none. An annotator's latest word stands, so retry freely."""
+        """Answers once the bus has them: all, or none. An annotator's latest stands, so retry freely."""
         return shapes.Saved(saved=site.assignments.label(body.labels, body.holder))
 
     @routes.get("/labels")

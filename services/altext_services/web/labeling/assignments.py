@@ -1,4 +1,4 @@
-"""Deals out cards, and takes labels. The keeper's lock guards the leases too."""
+"""Deals out cards, and takes labels. The label writer's lock guards the leases too."""
 
 import time
 import uuid
@@ -72,26 +72,26 @@ class Assignments:
             pending = facts.state.pending
             return sum(key not in self._leases for key in pending), len(self._leases), self._leases.people
 
-    def label(self, words: Sequence[Label], holder: str | None = None) -> list[Standing]:
+    def label(self, messages: Sequence[Label], holder: str | None = None) -> list[Standing]:
         """All are saved, or none."""
-        keys = [text_id(word.text) if word.text else str(word.id) for word in words]
+        keys = [text_id(message.text) if message.text else str(message.id) for message in messages]
         with self._label_writer.facts() as facts:
-            _check_classes(facts, words)
+            _check_classes(facts, messages)
             records = [
-                Outgoing(Topic.LABELS, 0, self._addressed(facts.state, key, word).encode())
-                for key, word in zip(keys, words, strict=True)
+                Outgoing(Topic.LABELS, 0, self._addressed(facts.state, key, message).encode())
+                for key, message in zip(keys, messages, strict=True)
             ]
-            for key, word in zip(keys, words, strict=True):
+            for key, message in zip(keys, messages, strict=True):
                 # Before the query opens again, or somebody else could get it first.
-                if word.retract and holder and (request := facts.state.queries.standing.get(key)):
-                    lease = Lease(word.annotator, time.monotonic() + LEASE_SECONDS)
+                if message.retract and holder and (request := facts.state.queries.standing.get(key)):
+                    lease = Lease(message.annotator, time.monotonic() + LEASE_SECONDS)
                     self._leases.take(key, holder, lease, request.votes)
         self._label_writer.write(records)
         with self._label_writer.facts() as facts:
             state = facts.state
-            for key, word in zip(keys, words, strict=True):
-                if word.annotator in state.annotations(key):
-                    self._leases.release(key, word.annotator)
+            for key, message in zip(keys, messages, strict=True):
+                if message.annotator in state.annotations(key):
+                    self._leases.release(key, message.annotator)
             return [
                 Standing(id=key, label=state.labels.get(key), votes=dict(state.annotations(key)))
                 for key in keys
@@ -104,21 +104,23 @@ class Assignments:
             key, holder, lease, state.queries.standing[key].votes - len(state.annotations(key))
         )
 
-    def _addressed(self, state: ProjectState, key: str, word: Label) -> Label:
+    def _addressed(self, state: ProjectState, key: str, message: Label) -> Label:
         """A label for a text that nobody has asked about must bring the text along."""
-        if word.id not in (None, key):
+        if message.id not in (None, key):
             raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "The id is not that of the text; give only one.")
-        if word.text or key in state.queries.standing:
-            return word
+        if message.text or key in state.queries.standing:
+            return message
         text = state.text(key) or ((found := self._index.texts.get(key)) and found.text)
         if not text:
             raise Refusal(HTTPStatus.NOT_FOUND, f"No query or review of this project has the id {key!r}.")
-        return word.model_copy(update={"id": None, "text": text})
+        return message.model_copy(update={"id": None, "text": text})
 
 
-def _check_classes(facts: Facts, words: Sequence[Label]) -> None:
+def _check_classes(facts: Facts, messages: Sequence[Label]) -> None:
     classes = facts.classes
-    named = facts.scheme.with_current_names(word.label for word in words if word.label is not None)
+    named = facts.scheme.with_current_names(
+        message.label for message in messages if message.label is not None
+    )
     new = [name for name in named if name not in classes]
     if new and facts.scheme.classes:
         listed = ", ".join(classes[:QUOTED_CLASSES]) + ", …" * (len(classes) > QUOTED_CLASSES)

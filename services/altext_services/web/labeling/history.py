@@ -10,7 +10,7 @@ from altext.text.identity import text_id
 from altext_services.project.index.predictions import TICK_SECONDS
 
 
-class Word(NamedTuple):
+class Annotation(NamedTuple):
     number: int
     key: str
     annotator: str
@@ -25,9 +25,9 @@ class History:
         self.labels_by_tick: Counter[int] = Counter()
         self.times_labelled: Counter[str] = Counter()
         """For each text id. A retraction takes one back."""
-        self._words: list[Word] = []
-        self._by_annotator: dict[str, list[Word]] = {}
-        self._latest: dict[tuple[str, str], Word] = {}
+        self._annotations: list[Annotation] = []
+        self._by_annotator: dict[str, list[Annotation]] = {}
+        self._latest: dict[tuple[str, str], Annotation] = {}
 
     def note(self, message: Label | Query, time: float) -> None:
         if isinstance(message, Query):
@@ -35,23 +35,29 @@ class History:
             if message.reason == "audit":
                 self.audits[message.id] = None
             return
-        word = Word(len(self._words), message.id or text_id(message.text or ""), message.annotator, time)
-        self._words.append(word)
-        self._by_annotator.setdefault(word.annotator, []).append(word)
-        self._latest[word.key, word.annotator] = word
-        if message.retract and self.times_labelled[word.key]:
-            self.times_labelled[word.key] -= 1
+        annotation = Annotation(
+            len(self._annotations), message.id or text_id(message.text or ""), message.annotator, time
+        )
+        self._annotations.append(annotation)
+        self._by_annotator.setdefault(annotation.annotator, []).append(annotation)
+        self._latest[annotation.key, annotation.annotator] = annotation
+        if message.retract and self.times_labelled[annotation.key]:
+            self.times_labelled[annotation.key] -= 1
         if message.label is not None:
-            self.times_labelled[word.key] += 1
+            self.times_labelled[annotation.key] += 1
             self.labels_by_tick[int(time // TICK_SECONDS)] += 1
 
     def __len__(self) -> int:
-        return len(self._words)
+        return len(self._annotations)
 
-    def latest_words(self, annotator: str | None, before: int | None) -> Iterator[Word]:
+    def latest(self, annotator: str | None, before: int | None) -> Iterator[Annotation]:
         """Newest first, without those that their annotator has since replaced."""
-        words = self._words if annotator is None else self._by_annotator.get(annotator, [])
-        end = len(words) if before is None else bisect_left(words, before, key=lambda word: word.number)
-        for word in map(words.__getitem__, reversed(range(end))):
-            if self._latest[word.key, word.annotator] is word:
-                yield word
+        annotations = self._annotations if annotator is None else self._by_annotator.get(annotator, [])
+        end = (
+            len(annotations)
+            if before is None
+            else bisect_left(annotations, before, key=lambda annotation: annotation.number)
+        )
+        for annotation in map(annotations.__getitem__, reversed(range(end))):
+            if self._latest[annotation.key, annotation.annotator] is annotation:
+                yield annotation

@@ -188,7 +188,7 @@ class LabelWriter:
         reading.callback(feed.close)
         feed.catch_up()
         feed.state.queries.expire(time.time())
-        # A large book would hold every request up, each time that the collector walked it.
+        # A large state would hold every request up, each time that the collector walked it.
         gc.freeze()
         return self._publish(Facts(scheme, feed, history))
 

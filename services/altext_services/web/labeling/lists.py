@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from altext.labels.state import ProjectState
 from altext_services.project.index import Index
-from altext_services.web.labeling.history import Word
+from altext_services.web.labeling.history import Annotation
 from altext_services.web.labeling.label_writer import LabelWriter
 from altext_services.web.shapes import Guess, Item, Items
 
@@ -50,28 +50,28 @@ def earlier_labels(
     label: str | None,
     skipped: bool,
 ) -> Items:
-    """Newest first. Without an annotator, each text stands at its latest word."""
+    """Newest first. Without an annotator, each text stands at its latest annotation."""
     items: list[Item] = []
     with label_writer.facts() as facts:
-        state, history = facts.state, facts.history.latest_words(annotator, before)
+        state, history = facts.state, facts.history.latest(annotator, before)
 
-    def is_wanted(word: Word) -> bool:
-        words = state.annotations(word.key)
-        said = words.get(annotator) if annotator else state.labels.get(word.key)
+    def is_wanted(annotation: Annotation) -> bool:
+        standing = state.annotations(annotation.key)
+        said = standing.get(annotator) if annotator else state.labels.get(annotation.key)
         if said is not None if skipped else label not in (None, said):
             return False
-        stands = annotator in words if annotator else list(words)[-1:] == [word.annotator]
-        return stands and bool(state.text(word.key))
+        stands = annotator in standing if annotator else list(standing)[-1:] == [annotation.annotator]
+        return stands and bool(state.text(annotation.key))
 
     while True:
         # In parts, so that a long search holds nobody up.
         with label_writer.facts():
             if not (part := list(islice(history, MOST_SCANNED))):
                 return Items(items=items)
-            for word in filter(is_wanted, part):
+            for annotation in filter(is_wanted, part):
                 if len(items) == limit:
-                    return Items(items=items, next=word.number + 1)
-                items.append(_item(state, word.key, state.text(word.key), time=word.time))
+                    return Items(items=items, next=annotation.number + 1)
+                items.append(_item(state, annotation.key, state.text(annotation.key), time=annotation.time))
 
 
 def doubted_labels(label_writer: LabelWriter, doubts: Iterable[DoubtedLabel], limit: int) -> Items:
