@@ -16,6 +16,11 @@ hypothesis.settings.register_profile("repeatable", derandomize=True, deadline=No
 hypothesis.settings.load_profile("repeatable")
 
 
+def pytest_itemcollected(item):
+    if {"altext", "java", "program"} & set(item.fixturenames):  # These start processes.
+        item.add_marker(pytest.mark.slow)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
@@ -80,6 +85,6 @@ def kafka_project(broker):
         yield project
 
 
-@pytest.fixture(params=["sqlite", "kafka"])
+@pytest.fixture(params=["sqlite", pytest.param("kafka", marks=pytest.mark.slow)])
 def project(request):
     return request.getfixturevalue(f"{request.param}_project")

@@ -10,6 +10,7 @@ import numpy as np
 from altext.arrays import Floats, Mask, margins, unit_rows
 from altext.model.bayes import NaiveBayes
 from altext.model.calibration import Calibration, Tempering
+from altext.model.echo import Echo
 from altext.model.features.linear import Features, Weights
 from altext.model.features.vocabulary import Vocabulary
 from altext.model.parzen import Parzen
@@ -71,6 +72,7 @@ class Skimming:
     projection: SkimProjection
     parzen: Parzen
     tempering: Tempering
+    echo: Echo | None = None
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ class CloseReading:
     tempering: Tempering
     margin: float
     """It is for the reviews that the skim reader calls by less than this."""
+    echo: Echo | None = None
 
 
 @dataclass(frozen=True)
@@ -101,14 +104,14 @@ class Opinions:
     """What a classifier makes of a batch: the skim reader's opinion, and then the close reader's too."""
 
     def __init__(self, classifier: Classifier, batch: Skimmed) -> None:
-        self._close, self._calibration = classifier.close, classifier.calibration
+        self._close, self._calibration, self._keys = classifier.close, classifier.calibration, batch.keys
         self.blank: Mask = batch.lengths == 0
         self.counted = np.tile(classifier.shares, (batch.size, 1))
         """(reviews, classes): the Parzen classifier's probabilities. Their scale does not move with the
         number of labels, so doubt is measured on these."""
         self.raw, self.scores = self.counted.copy(), np.zeros_like(self.counted)
         if skim := classifier.skim:
-            self.scores = skim.projection.scores(batch)
+            self.scores = skim.projection.scores(batch) - (skim.echo.of(batch.keys) if skim.echo else 0)
             self._predict(~self.blank, skim)
 
     def in_doubt(self) -> list[int]:
@@ -121,7 +124,8 @@ class Opinions:
     def reconsider(self, rows: list[int], vectors: Floats) -> None:
         """Take in the close reader's `vectors` for these rows."""
         if (close := self._close) and rows:
-            self.scores[rows] = close.projection.mix(self.scores[rows], close.projection.scores(vectors))
+            scores = close.projection.scores(vectors) - (close.echo.of(self._keys[rows]) if close.echo else 0)
+            self.scores[rows] = close.projection.mix(self.scores[rows], scores)
             self._predict(rows, close)
 
     def calibrated(self) -> Floats:

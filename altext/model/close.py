@@ -6,6 +6,7 @@ import numpy as np
 
 from altext.arrays import TINY, Floats, root_mean_square, softmax, unit_rows
 from altext.model.classifier import CloseProjection
+from altext.model.echo import Echo, echo_of
 from altext.model.names import name_prior
 from altext.model.parameters import CloseParameters, ModelParameters
 from altext.model.parzen import fit_parzen
@@ -25,6 +26,7 @@ class CloseFit(NamedTuple):
     labelled: Floats
     typical: Floats
     """The rows of all the examples that were read, and of reviews that stand for the stream."""
+    echo: Echo | None
 
 
 def fit_close(
@@ -55,7 +57,7 @@ def fit_close(
     weights, left_out = weights + prior, left_out + rows @ prior
 
     scales = _class_scales(typical @ weights, p.evenness)
-    clusters = _cluster_weights(guessed, guessed @ weights / scales, p)
+    clusters, own = _cluster_weights(guessed, guessed @ weights / scales, p)
     weights, left_out = weights / scales + clusters, left_out / scales + rows @ clusters
     scale = root_mean_square(typical @ weights)
     projection = CloseProjection(centre, weights / scale, float(np.interp(fluency, (0, 1), p.weights)))
@@ -63,7 +65,9 @@ def fit_close(
     guesses = fit_parzen(left_out, targets[in_window], parameters.parzen).probabilities(
         guessed[first:] @ projection.weights
     )
-    return CloseFit(projection, left_out, unlabelled[first:], guesses, rows, typical)
+    return CloseFit(
+        projection, left_out, unlabelled[first:], guesses, rows, typical, echo_of((unlabelled, own / scale))
+    )
 
 
 def _class_scales(scores: Floats, evenness: float) -> Floats:
@@ -74,14 +78,13 @@ def _class_scales(scores: Floats, evenness: float) -> Floats:
     return scales * root_mean_square(scores / scales)
 
 
-def _cluster_weights(rows: Floats, scores: Floats, p: CloseParameters) -> Floats:
+def _cluster_weights(rows: Floats, scores: Floats, p: CloseParameters) -> tuple[Floats, Floats]:
+    """The weights of a ridge fit on its own guesses, and what each row added to its own scores."""
     guesses = softmax(p.cluster_sharpness * scores)
-    spread = regularised_inverse(rows, p.cluster_penalty * (len(rows) + 1) / rows.shape[1])
-    weights = unit_rows((guesses - guesses.sum(axis=0) / max(len(rows), 1)).T @ rows @ spread).T
-    weights -= weights.mean(axis=1, keepdims=True)
-    return (
-        weights
-        / root_mean_square(rows @ weights)
-        * p.cluster_weight
-        * min(1.0, len(rows) / p.cluster_reviews)
-    )
+    guesses -= guesses.sum(axis=0) / max(len(rows), 1)
+    shifts = rows @ regularised_inverse(rows, p.cluster_penalty * (len(rows) + 1) / rows.shape[1])
+    guesses /= np.linalg.norm(shifts.T @ guesses, axis=0) + TINY
+    guesses -= guesses.mean(axis=1, keepdims=True)
+    fitted, leverage = rows @ (weights := shifts.T @ guesses), np.einsum("ij,ij->i", shifts, rows)[:, None]
+    scale = p.cluster_weight * min(1.0, len(rows) / p.cluster_reviews) / root_mean_square(fitted)
+    return scale * weights, scale * leverage / (1 - leverage) * (guesses - fitted)

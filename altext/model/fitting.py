@@ -13,7 +13,7 @@ from altext.model.close import CloseFit, fit_close
 from altext.model.names import name_salience
 from altext.model.parameters import DEFAULTS, CalibrationParameters, ModelParameters
 from altext.model.parzen import fit_parzen
-from altext.model.skim import fit_skim
+from altext.model.skim import fit_skim, skim_echo
 from altext.model.statistics import Statistics, count, with_archive
 from altext.model.training.training_set import TrainingSet
 from altext.speed import on_one_thread
@@ -41,8 +41,13 @@ def fit(
     encoder: Encoder,
     parameters: ModelParameters = DEFAULTS,
     statistics: Statistics | None = None,
+    *,
+    echoes: bool = True,
 ) -> Fit:
-    """Whatever `statistics` lacks is worked out from the training set."""
+    """Whatever `statistics` lacks is worked out from the training set.
+
+    A running learner predicts new reviews alone, and so has no use for `echoes`.
+    """
     counts = training.targets.sum(axis=0) + 1
     shares = counts / (counts.sum() + (len(counts) < 2) * max(1, counts.sum() * UNSEEN_SHARE))
     classifier = Classifier(training.classes, len(training.examples), shares)
@@ -56,11 +61,15 @@ def fit(
 
     tempering = _tempering(training, statistics, parameters.calibration)
     skimming = Skimming(
-        skim.projection, fit_parzen(skim.points, training.votes, parameters.parzen), tempering
+        skim.projection,
+        fit_parzen(skim.points, training.votes, parameters.parzen),
+        tempering,
+        skim_echo(training, skim, close, parameters) if echoes else None,
     )
     close_reading, scores = None, skim.left_out.copy()
     if close:
         close_reading = _close_reading(training, close, skimming, statistics, parameters)
+        close_reading = replace(close_reading, echo=close.echo if echoes else None)
         tempering, read = close_reading.tempering, training.is_read[training.in_window]
         # Through the close reader's guesses, the skim reader has learned each label at second hand.
         scores[read] = close.left_out if close.guessed else close.projection.mix(scores[read], close.left_out)

@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from altext.arrays import Floats, root_mean_square
+from altext.model.bayes import own_scores
 from altext.model.classifier import SkimProjection
 from altext.model.close import CloseFit
+from altext.model.echo import Echo, echo_of
 from altext.model.features.linear import GramColumns, Weights
 from altext.model.names import name_prior
 from altext.model.parameters import ModelParameters
 from altext.model.ridge import kernel_ridge
-from altext.model.statistics import Statistics, self_train
+from altext.model.statistics import Statistics, guesses_for, self_train, teaching_bayes
 from altext.model.training.training_set import TrainingSet
 from altext.text.documents import skimmed
 
@@ -23,6 +25,8 @@ class SkimFit(NamedTuple):
     """The ridge's scores for the window's examples, each as if it had not been in the fit."""
     points: Floats
     """The same with naive Bayes mixed in."""
+    guesses_left_out: Floats
+    """The ridge's scores for the reviews that the close reader guessed, likewise."""
 
 
 def fit_skim(
@@ -65,4 +69,19 @@ def fit_skim(
     points = (
         projection.blend(left_out, rows, labels / (labels + b.echo_labels * classes)) if rows else left_out
     )
-    return SkimFit(projection, left_out[: len(window)], points[: len(window)])
+    return SkimFit(projection, left_out[: len(window)], points[: len(window)], left_out[len(window) :])
+
+
+def skim_echo(
+    training: TrainingSet, skim: SkimFit, close: CloseFit | None, p: ModelParameters
+) -> Echo | None:
+    projection, parts = skim.projection, []
+    weight = projection.bayes_weight if projection.bayes else 0
+    if close and close.guessed:
+        scores = projection.ridge_scores(projection.vocabulary.features(skimmed(close.guessed)))
+        parts.append((close.guessed, (scores - skim.guesses_left_out) / (1 + weight)))
+    if projection.bayes:
+        taught, _ = teaching_bayes(training, p)
+        scores = own_scores(projection.bayes, list(guesses_for(taught, projection)), p.bayes)
+        parts.append((taught, scores * weight / (1 + weight)))
+    return echo_of(*parts) if parts else None

@@ -3,10 +3,12 @@
 They change slowly, so a running learner hands them on from one fit to the next for a while.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from altext.arrays import Floats
 from altext.model.bayes import NaiveBayes, fit_bayes
 from altext.model.classifier import SkimProjection
 from altext.model.features.linear import Features, Weights
@@ -14,7 +16,7 @@ from altext.model.features.vocabulary import Vocabulary, fit_vocabulary
 from altext.model.parameters import ModelParameters
 from altext.model.ridge import iterative_ridge
 from altext.model.training.training_set import TrainingSet
-from altext.text.documents import in_batches, skimmed
+from altext.text.documents import Document, in_batches, skimmed
 from altext.text.encoder import Encoder
 
 
@@ -56,13 +58,21 @@ def with_archive(statistics: Statistics, training: TrainingSet, p: ModelParamete
 
 
 def self_train(training: TrainingSet, ridge: SkimProjection, p: ModelParameters) -> NaiveBayes | None:
-    unlabelled = training.unlabelled(training.sample)
-    # A review's own guess inflates its evidence, so the scale comes from reviews that are held out.
-    held_out = min(p.sample.reference, len(unlabelled) // p.bayes.held_out_of)
+    taught, held_out = teaching_bayes(training, p)
     if not (p.bayes.weight and held_out):
         return None
-    rows = map(ridge.vocabulary.features, in_batches(unlabelled[:-held_out]))
-    reference = ridge.vocabulary.features(skimmed(unlabelled[-held_out:]))
-    return fit_bayes(
-        ((each, ridge.ridge_scores(each)) for each in rows), len(training.classes), reference, p.bayes
+    reference = ridge.vocabulary.features(skimmed(held_out))
+    return fit_bayes(guesses_for(taught, ridge), len(training.classes), reference, p.bayes)
+
+
+def teaching_bayes(training: TrainingSet, p: ModelParameters) -> tuple[list[Document], list[Document]]:
+    """A review's own guess inflates its evidence, so the scale comes from the second list, which is held out."""
+    unlabelled = training.unlabelled(training.sample)
+    taught = len(unlabelled) - min(p.sample.reference, len(unlabelled) // p.bayes.held_out_of)
+    return unlabelled[:taught], unlabelled[taught:]
+
+
+def guesses_for(documents: list[Document], ridge: SkimProjection) -> Iterator[tuple[Features, Floats]]:
+    return (
+        (each, ridge.ridge_scores(each)) for each in map(ridge.vocabulary.features, in_batches(documents))
     )

@@ -105,7 +105,7 @@ class Refitter:
         )
         statistics = self._statistics_for(now)
         self._fitted, self._read_since = now, 0
-        return fit(training, trainer.encoder, trainer.parameters, statistics)
+        return fit(training, trainer.encoder, trainer.parameters, statistics, echoes=False)
 
     def _statistics_for(self, now: _Basis) -> Statistics | None:
         """What can be kept of the last fit's: whatever is fresh enough, and rests on no withdrawn label."""
