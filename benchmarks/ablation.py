@@ -53,7 +53,6 @@ MECHANISMS = {
     "extra audits on suspicion": Mechanism({"audits.checks": 0}),
     "savings for a drift": Mechanism({"asking.most_saved": 0}),
     "old labels' return": Mechanism({"model.old_labels.proof": math.inf}),
-    "covariate shift": Mechanism({"model.sample.new_subject": math.inf}),
     "prior shift": Mechanism({"prior_shift.boosts": (0, 0)}),
     "pseudo-labels": Mechanism({"model.close.pseudo_labels": 0}, 0.25),
     "first reads": Mechanism({"model.sample.first_reads": 0}, 0.25),

@@ -22,10 +22,6 @@ class SampleParameters:
     fragment_shares: tuple[float, float] = (0.25, 0.4)
     """The text model reads the stream's language if fewer of its tokens are broken words than the first of
     these shares, and does not from the second. English has up to a fifth."""
-    group: int = 100
-    new_subject: float = 0.15
-    """The sample begins again when the mean of a `group` of reviews lies this far from the stream's: in
-    squared distance, as a share of the reviews' own variance. Within one source it stays near 0.01."""
 
 
 @dataclass(frozen=True)

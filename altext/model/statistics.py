@@ -66,7 +66,7 @@ def self_train(training: TrainingSet, ridge: SkimProjection, p: ModelParameters)
 
 
 def teaching_bayes(training: TrainingSet, p: ModelParameters) -> tuple[list[Document], list[Document]]:
-    """A review's own guess inflates its evidence, so the scale comes from the second list, which is held out."""
+    """A review's own guess inflates its evidence, so the scale comes from others, the second list."""
     unlabelled = training.unlabelled(training.sample)
     taught = len(unlabelled) - min(p.sample.reference, len(unlabelled) // p.bayes.held_out_of)
     return unlabelled[:taught], unlabelled[taught:]

@@ -90,9 +90,9 @@ class StreamLearner:
 
     @property
     def stability(self) -> Stability:
-        """It begins again after a drift, a new class or a new subject."""
+        """It begins again after a drift or a new class."""
         if (changes := self._changes()) != self._stable_since:
-            if changes[:2] != self._stable_since[:2]:
+            if changes[0] != self._stable_since[0]:
                 self._seen_at_change = self.reviews_seen
             self._stability, self._stable_since = Stability(self._parameters.stability), changes
         return self._stability
@@ -151,8 +151,8 @@ class StreamLearner:
         before, waiting = self._refitter.fit, bool(self._refitter.unread)
         return self._refitter.update(READS_WHILE_IDLE, eager=True) is not before or waiting
 
-    def _changes(self) -> tuple[int, int, int]:
-        return self.state.drifts, self.trainer.sample.subjects, self.state.timeline.changes
+    def _changes(self) -> tuple[int, int]:
+        return self.state.drifts, self.state.timeline.changes
 
     def _choose_close_reads(self, documents: list[Document], opinions: Opinions, fresh: Mask) -> Mask:
         """The share that the skim reader doubts most, and those that the next model is to learn from."""

@@ -22,7 +22,6 @@ class _Basis(NamedTuple):
     revision: object
     labels: int
     reviews: int
-    subjects: int
     unread: int
 
     @property
@@ -30,12 +29,9 @@ class _Basis(NamedTuple):
         return int((~self.training.in_window).sum())
 
     def stands_in(self, later: "_Basis") -> bool:
-        """Whether none of its labels has been withdrawn, and the stream has kept its subject."""
-        is_kept = (self.revision, self.training.classes) == (
-            later.revision,
-            later.training.classes,
-        ) or later.training.extends(self.training)
-        return is_kept and self.subjects == later.subjects
+        """Whether none of its labels has been withdrawn."""
+        is_same = self.revision == later.revision and self.training.classes == later.training.classes
+        return is_same or later.training.extends(self.training)
 
 
 class Refitter:
@@ -77,7 +73,7 @@ class Refitter:
     def _is_due(self, eager: bool) -> bool:
         p, then, sample = self._parameters, self._fitted, self._trainer.sample
         labels, examples = len(self._state.labels) - then.labels, len(then.training.examples)
-        if (then.revision, then.subjects) != (self._state.revision, sample.subjects):
+        if then.revision != self._state.revision:
             return True
         if not set(islice(reversed(self._state.timeline.labels.values()), labels)) <= set(
             then.training.classes
@@ -95,14 +91,7 @@ class Refitter:
 
     def _refit(self, training: TrainingSet) -> Fit:
         trainer, sample = self._trainer, self._trainer.sample
-        now = _Basis(
-            training,
-            self._state.revision,
-            len(self._state.labels),
-            sample.added,
-            sample.subjects,
-            len(self.unread),
-        )
+        now = _Basis(training, self._state.revision, len(self._state.labels), sample.added, len(self.unread))
         statistics = self._statistics_for(now)
         self._fitted, self._read_since = now, 0
         return fit(training, trainer.encoder, trainer.parameters, statistics, echoes=False)

@@ -8,12 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from altext.arrays import unit_rows
 from altext.labels.state import ProjectState
 from altext.messages import Label, Query
-from altext.model.parameters import DEFAULTS
 from altext.model.trainer import latest_of_each_class
-from altext.monitoring.covariate_shift import CovariateShift
 from altext.monitoring.estimates import Audit, estimate_accuracy
 from altext.monitoring.prior_shift import PriorShift, PriorShiftParameters
 from altext.simulation.team import DAY, HOUR, SimulatedTeam
@@ -118,17 +115,6 @@ def test_a_run_of_one_class_tips_the_odds_until_it_ends():
     for label in [0, 1] * 10:
         surges.observe(label, even[0])
     assert surges.apply(even)[0, 1] == pytest.approx(0.5, abs=0.05)
-
-
-def test_a_subject_is_new_only_the_first_time():
-    rng, subject = np.random.default_rng(0), CovariateShift(DEFAULTS.sample.new_subject)
-    centres = rng.normal(size=(2, 64))
-
-    def changes(source):
-        batches = (unit_rows((centres[source] + rng.normal(size=(100, 64))).astype("f")) for _ in range(20))
-        return sum(map(subject.observe, batches))
-
-    assert [changes(source) for source in (0, 0, 1, 0, 1)] == [0, 0, 1, 0, 0]
 
 
 @given(labels=st.lists(st.sampled_from([0] * 10 + [1, 2]), max_size=200), size=st.integers(10, 60))

@@ -8,8 +8,7 @@ import numpy as np
 
 from altext.arrays import Mask
 from altext.model.parameters import SampleParameters
-from altext.monitoring.covariate_shift import CovariateShift
-from altext.text.documents import Document, skimmed
+from altext.text.documents import Document
 
 
 class Sample:
@@ -17,16 +16,12 @@ class Sample:
 
     def __init__(self, close_read: float, parameters: SampleParameters) -> None:
         self.added = 0
-        self.subjects = 0
-        """How often it has begun again, on a new subject or language."""
         self._parameters = parameters
         self._first_reads = min(round(close_read * parameters.first_reads), parameters.most_reads)
         self._read_below = int(close_read * parameters.read_share * 2**32)
         self._documents: OrderedDict[int, Document] = OrderedDict()
         self._drawn: OrderedDict[int, Document] = OrderedDict()
         self._characters = 0
-        self._group: list[Document] = []
-        self._shift = CovariateShift(parameters.new_subject)
 
     def __len__(self) -> int:
         return len(self._documents)
@@ -71,13 +66,6 @@ class Sample:
             self._drawn[key] = document
         self._characters += len(document.text)
         self.added += 1
-        self._group.append(document)
-        if len(self._group) == p.group:
-            group, self._group = self._group, []
-            if self._shift.observe(skimmed(group).embeddings):
-                self.subjects += 1
-                while len(self._documents) > len(group):
-                    self._drop_oldest()
         while len(self._documents) > p.size or self._characters > p.characters:
             self._drop_oldest()
         return True
