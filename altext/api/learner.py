@@ -18,7 +18,7 @@ from altext.stream.learner import StreamLearner
 from altext.stream.ledger import Ledger
 from altext.text.documents import LARGEST_BATCH
 from altext.text.encoder import Encoder, TextEncoder
-from altext.text.identity import text_id
+from altext.text.identity import mixed_if_over, text_id
 from altext.text.model import load_text_model
 
 Answers = Mapping[str, str | int | None] | Iterable[tuple[str, str | int | None]]
@@ -75,11 +75,10 @@ class Learner:
         texts, spelled = checked_texts(text for text, _ in pairs), Classes(None, self.classes)
         # NaN is no label, but a string such as 'n/a' is one.
         labels = [spelled[as_text(v)] or (v.strip() if isinstance(v, str) else "") or None for _, v in pairs]
-        messages = [
-            _label(text, label=label, retract=not label) for text, label in zip(texts, labels, strict=True)
-        ]
+        given = mixed_if_over(self.settings.window, list(zip(texts, labels, strict=True)))
+        messages = [_label(text, label=label, retract=not label) for text, label in given]
         try:
-            self._state.add_answers(list(zip(texts, labels, strict=True)))
+            self._state.add_answers(given)
         except BadRecord as error:
             raise AltextError(f"The label {error}.") from None
         if messages:

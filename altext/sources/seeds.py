@@ -4,11 +4,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 from altext.errors import AltextError
+from altext.settings import LearnerSettings
 from altext.sources.formulas import EXPORT_MARK
 from altext.sources.labels import Classes, LabelMap, check_classes
 from altext.sources.settings import SourceSettings
 from altext.sources.source import Source
-from altext.text.identity import text_id
+from altext.text.identity import mixed_if_over, text_id
 
 BY_MODEL = "model"
 BY_PERSON = "person"
@@ -33,7 +34,7 @@ class Seeds:
         if not latest:
             raise AltextError(f"--seed-labels: {name} holds no labels. It needs the columns text and label.")
         self.text_ids = latest.keys()
-        self.labels = list(latest.values())
+        self.labels = mixed_if_over(LearnerSettings().window, list(latest.values()))
         """Each text once, with the last label that the file gives it."""
 
     def spell_like(self, classes: Collection[str]) -> None:

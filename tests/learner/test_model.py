@@ -1,5 +1,6 @@
 """One model from one log: as good as the running learner's, as sure as it should be, and free of traces."""
 
+import csv
 import random
 from itertools import product
 
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
-from altext import Model, TextClassifier
+from altext import Learner, Model, TextClassifier
 from altext.arrays import unit_rows
 from altext.labels.state import ProjectState
 from altext.messages import Label, Query
@@ -17,6 +18,8 @@ from altext.model.fitting import fit
 from altext.model.trainer import Trainer
 from altext.settings import LearnerSettings
 from altext.sources import read_source
+from altext.sources.seeds import Seeds
+from altext.sources.settings import SourceSettings
 from altext.stream.learner import StreamLearner
 from altext.stream.ledger import Ledger
 from altext.text.encoder import TextEncoder
@@ -164,6 +167,26 @@ def test_with_many_classes_and_few_labels_it_claims_no_more_than_it_knows(encode
     assert len(model.classes) > 60
     assert confidence.mean() < right.mean() + 0.05
     assert model.predict(["banana"])[0].confidence < 0.5
+
+
+@pytest.mark.parametrize("close_read", [0, 0.25])
+def test_it_is_no_surer_of_a_review_for_having_learned_from_it(encoder, sentences, close_read):
+    halves, gains = (sentences[100:500], sentences[500:900]), []
+    models = [fitted(encoder, sentences[:100], dict(half), close_read=close_read) for half in halves]
+    for own, (knowing, other) in zip(halves, (models, models[::-1]), strict=True):
+        gains.append(judged(knowing, own)[1].mean() - judged(other, own)[1].mean())
+    assert abs(np.mean(gains)) < 0.015
+
+
+def test_many_labels_that_are_sorted_by_class_teach_as_well_as_mixed_ones(encoder, sentences, tmp_path):
+    mixed, unseen = sentences[:2200], sentences[2200:]
+    with (tmp_path / "seeds.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("text", "label"), *(ordered := sorted(mixed, key=lambda row: row[1]))])
+    seeds = Seeds(file.name, SourceSettings(), ()).labels
+    (learner := Learner(close_read=0)).teach(ordered)
+    expected = judged(fitted(encoder, mixed, close_read=0), unseen)[0].mean()
+    for model in (learner.model, fitted(encoder, seeds, close_read=0)):
+        assert judged(model, unseen)[0].mean() > expected - 0.03
 
 
 @pytest.mark.parametrize("close_read", [0, 0.25])

@@ -84,7 +84,9 @@ class Modeler:
         rows = zip(
             likeliest(model.classes, probabilities), by_class(model.classes, probabilities), strict=True
         )
-        verdicts = [Verdict(label=label, probabilities=row) for label, row in rows]
+        verdicts = [
+            Verdict(label=label, confidence=max(row.values()), probabilities=row) for label, row in rows
+        ]
         return Verdicts(predictions=verdicts, labels=model.labels)
 
     def run(self, bus: Bus) -> None:

@@ -54,6 +54,7 @@ class Texts(Shape):
 
 class Verdict(Shape):
     label: str | None
+    confidence: float
     probabilities: dict[str, float]
 
 
