@@ -74,6 +74,10 @@ class Skimming:
     tempering: Tempering
     echo: Echo | None = None
 
+    def scores(self, batch: Skimmed) -> Floats:
+        scores = self.projection.scores(batch)
+        return scores - self.echo.of(batch.keys) if self.echo else scores
+
 
 @dataclass(frozen=True)
 class CloseReading:
@@ -111,7 +115,7 @@ class Opinions:
         number of labels, so doubt is measured on these."""
         self.raw, self.scores = self.counted.copy(), np.zeros_like(self.counted)
         if skim := classifier.skim:
-            self.scores = skim.projection.scores(batch) - (skim.echo.of(batch.keys) if skim.echo else 0)
+            self.scores = skim.scores(batch)
             self._predict(~self.blank, skim)
 
     def in_doubt(self) -> list[int]:

@@ -82,7 +82,7 @@ class Selector:
             scores = None
             if skim:
                 batch = model.encoder.skim([review.text for review in part])
-                scores = strategy.screen(skim.parzen.probabilities(skim.projection.scores(batch)))
+                scores = strategy.screen(skim.parzen.probabilities(skim.scores(batch)))
             if scores is not None:
                 best.offer(part, scores)
             if scores is None or strategy.needs_sample:
@@ -143,7 +143,7 @@ def _pool(entries: Sequence[Shortlisted], taken: Taken, model: Model) -> Pool:
         batch = model.encoder.skim([review.text for review in part])
         embeddings.append(batch.embeddings)
         if skim:
-            scores.append(skim.projection.scores(batch))
+            scores.append(skim.scores(batch))
     features, columns = np.vstack(embeddings), None
     features = unit_rows(features - features.mean(axis=0))
     if skim:

@@ -43,7 +43,7 @@ def accuracy_on(learner, rows):
 
 
 def test_a_thousand_reviews_and_a_hundred_labels(replay, imdb):
-    assert mean_accuracy(replay, imdb[:1000], 5) >= 0.77
+    assert mean_accuracy(replay, imdb[:1000], 40) >= 0.77  # One order is noisy by 1.5 points.
     assert mean_accuracy(replay, imdb[:1000], 3, close_read=0.25) >= 0.85
 
 

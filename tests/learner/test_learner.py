@@ -138,7 +138,8 @@ def test_in_a_hurry_the_skim_reader_predicts_while_the_labels_are_still_being_re
         pass
     assert len(cache) == 162
     settled = learner.trainer.model(learner.state)
-    assert np.array_equal(learner.model.probabilities(PROBES), settled.probabilities(PROBES))
+    unseen = ["A charming trip.", "A boring trip."]
+    assert np.array_equal(learner.model.probabilities(unseen), settled.probabilities(unseen))
 
 
 TEXTS = st.lists(

@@ -126,16 +126,23 @@ def test_the_model_that_is_taken_away_is_as_good_as_the_running_one(encoder, sen
     assert np.mean(losses) < 0.005
 
 
+def orders(rows):
+    """As in the benchmark, a calibration error is the mean of three orders."""
+    return (random.Random(seed).sample(rows, len(rows)) for seed in range(3))
+
+
 @pytest.mark.parametrize(("reviews", "most_error"), [(260, 0.1), (1600, 0.05)])
 def test_its_confidence_holds_with_40_labels_and_with_200(encoder, sentences, reviews, most_error):
-    right, confidence = judged(streamed(encoder, sentences[:reviews])[1], sentences[1600:])
-    assert calibration_error(right, confidence) < most_error
-    assert (~right[confidence >= 0.95]).sum() <= 0.07 * (confidence >= 0.95).sum()
+    runs = [judged(streamed(encoder, rows[:reviews])[1], rows[1600:]) for rows in orders(sentences)]
+    assert np.mean([calibration_error(*run) for run in runs]) < most_error
+    sure = np.concatenate([right[confidence >= 0.95] for right, confidence in runs])
+    assert (~sure).sum() <= 0.07 * len(sure)
 
 
 @pytest.mark.parametrize(("labels", "most_error"), [(40, 0.1), (200, 0.05)])
 def test_seed_labels_alone_give_a_confidence_that_holds(encoder, sentences, labels, most_error):
-    assert calibration_error(*judged(fitted(encoder, sentences[:labels]), sentences[-1000:])) < most_error
+    runs = [judged(fitted(encoder, rows[:labels]), rows[-1000:]) for rows in orders(sentences)]
+    assert np.mean([calibration_error(*run) for run in runs]) < most_error
 
 
 def test_with_many_classes_and_few_labels_it_claims_no_more_than_it_knows(encoder):

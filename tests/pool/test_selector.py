@@ -94,7 +94,7 @@ def test_a_flood_of_near_duplicates_takes_one_place_at_most(model, sentences, mo
     texts, labels = sentences
     predictor, state = taught(model, texts, zip(texts[:labelled], labels, strict=False))
     long = [text for text in texts[60:] if len(text) > 150]
-    doubt = np.abs(predictor.probabilities(long)[:, :1] - 0.5).sum(axis=1)
+    doubt = np.abs(predictor.probabilities([f"{text} (0)" for text in long])[:, :1] - 0.5).sum(axis=1)
     flood = [f"{long[doubt.argmin()]}{'!' * (n % 4)} ({n})" for n in range(1500)]
     reviews = offers(flood + texts[:300])
 

@@ -15,8 +15,9 @@ from altext_services.bus.contract import Topic
 from altext_services.cli.app import app
 from altext_services.cli.terminal import print_result
 from altext_services.project.checkpoints import change_scheme
+from altext_services.runtime.metrics import OracleMetrics
 from altext_services.workers.answer_key import AnswerKey
-from altext_services.workers.learner.metrics import MOST_ANNOTATORS, CrowdMetrics, OracleMetrics
+from altext_services.workers.learner.metrics import MOST_ANNOTATORS, CrowdMetrics
 from altext_services.workers.oracle import RunningAccuracy
 from local_kafka.broker import free_port
 from tests.harness import ask, eventually, write_csv
