@@ -88,7 +88,8 @@ def _tempering(training: TrainingSet, statistics: Statistics, p: CalibrationPara
     if training.names:
         salience = name_salience(skimmed(training.names).embeddings, statistics.reference.embeddings)
         power = max(power, statistics.fluency * np.interp(salience, p.name_salience, (0, p.name_power)))
-    return Tempering(max(float(power), LEAST_POWER), p.skim_saturation)
+    saturation = p.skim_saturation * (len(training.classes) / 2) ** p.saturation_growth
+    return Tempering(max(float(power), LEAST_POWER), saturation)
 
 
 def _close_reading(
@@ -96,7 +97,8 @@ def _close_reading(
 ) -> CloseReading:
     read, reference = training.is_read[training.in_window], statistics.reference
     points = close.projection.mix(skim.parzen.points[read], close.left_out)
-    tempering = replace(skim.tempering, saturation=p.calibration.close_saturation)
+    wider = p.calibration.close_saturation / p.calibration.skim_saturation
+    tempering = replace(skim.tempering, saturation=skim.tempering.saturation * wider)
     scores = skim.projection.blend(skim.projection.ridge_scores(reference), reference)
     leads = margins(skim.parzen.probabilities(scores))
     margin = float(np.quantile(leads, training.close_read)) if training.close_read < 1 else np.inf

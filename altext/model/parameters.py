@@ -146,9 +146,10 @@ class CalibrationParameters:
     most_power: float = 1.35
     few_labels: float = 3.0
     """Before any evidence, n labels for each class give `most_power` * sqrt(n / (n + few_labels))."""
-    skim_saturation: float = 4.5
-    close_saturation: float = 20.0
-    """A lead in log-odds counts for less and less beyond about these."""
+    skim_saturation: float = 3.0
+    close_saturation: float = 11.0
+    saturation_growth: float = 0.16
+    """A lead in log-odds counts for less and less beyond about these, times (classes / 2) to that power."""
     name_salience: tuple[float, float] = (1.2, 2.1)
     name_power: float = 0.85
     """Class names alone give from none to all of this power, as their salience rises between those two."""
