@@ -83,9 +83,10 @@ def fit_calibration(
     if unasked.any():
         unseen = np.vstack([left_out()[unasked], unseen])
     right = unseen.argmax(axis=1) == training.labels[[*rows[unasked], *logged]]
-    return Calibration(
-        likeliest_power(unseen, right, p), p.floor_errors / (len(training.examples) + p.floor_labels)
-    )
+    further = max(0, len(training.classes) - 2)
+    errors = p.floor_errors + p.floor_errors_per_class * further
+    floor = errors / (len(training.examples) + p.floor_labels + further)
+    return Calibration(likeliest_power(unseen, right, p), floor)
 
 
 def likeliest_power(unseen: Floats, right: Mask, p: CalibrationParameters) -> float:

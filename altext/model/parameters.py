@@ -160,6 +160,8 @@ class CalibrationParameters:
     floor_errors: float = 3.0
     floor_labels: float = 30.0
     """With n labels, floor_errors / (n + floor_labels) of the probability is shared evenly."""
+    floor_errors_per_class: float = 0.25
+    """Each class beyond two adds this to those errors, and one to those labels."""
     label_noise: float = 0.01
     """One wrong label must not be able to sink a confident model."""
 

@@ -11,11 +11,12 @@ from altext.model.fitting import fit
 from altext.model.model import Model
 from altext.model.training.training_set import TrainingSet
 from altext.monitoring.stability import StabilityParameters, kappa
-from altext_services.bus.contract import Bus
+from altext_services.bus.contract import Bus, BusError
 from altext_services.options import Settings
 from altext_services.project.checkpoints import Checkpoints
 from altext_services.project.current_model import CurrentModel
 from altext_services.project.encoders import EncoderLoader
+from altext_services.runtime.lifecycle import keep_trying
 from altext_services.web.dashboard.figures import Outlook
 from altext_services.web.dashboard.signal_words import signal_words
 from altext_services.web.labeling.label_writer import LabelWriter
@@ -54,6 +55,9 @@ class Analyst:
         return self._findings
 
     def run(self, bus: Bus) -> None:
+        keep_trying("dashboard's model", lambda: self._serve(bus), self._stop)
+
+    def _serve(self, bus: Bus) -> None:
         while not self._stop.is_set():
             if self._label_writer.ready.wait(0.1) and self._wanted.wait(0.1):
                 self._wanted.clear()
@@ -62,6 +66,8 @@ class Analyst:
                     self._analyse(bus)
                     self.trouble = None
                     self._stop.wait(min(RETRY_SECONDS, REST * (time.monotonic() - started)))
+                except BusError:
+                    raise
                 except Exception as error:
                     # No fault here is worth the work of those who are labeling.
                     log.warning(
