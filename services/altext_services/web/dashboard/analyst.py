@@ -16,7 +16,6 @@ from altext_services.options import Settings
 from altext_services.project.checkpoints import Checkpoints
 from altext_services.project.current_model import CurrentModel
 from altext_services.project.encoders import EncoderLoader
-from altext_services.runtime.lifecycle import keep_trying
 from altext_services.web.dashboard.figures import Outlook
 from altext_services.web.dashboard.signal_words import signal_words
 from altext_services.web.labeling.label_writer import LabelWriter
@@ -55,9 +54,6 @@ class Analyst:
         return self._findings
 
     def run(self, bus: Bus) -> None:
-        keep_trying("dashboard's model", lambda: self._serve(bus), self._stop)
-
-    def _serve(self, bus: Bus) -> None:
         while not self._stop.is_set():
             if self._label_writer.ready.wait(0.1) and self._wanted.wait(0.1):
                 self._wanted.clear()
@@ -66,13 +62,10 @@ class Analyst:
                     self._analyse(bus)
                     self.trouble = None
                     self._stop.wait(min(RETRY_SECONDS, REST * (time.monotonic() - started)))
-                except BusError:
-                    raise
                 except Exception as error:
                     # No fault here is worth the work of those who are labeling.
-                    log.warning(
-                        "The dashboard has no model: %s", error, exc_info=not isinstance(error, AltextError)
-                    )
+                    is_expected = isinstance(error, AltextError | BusError)
+                    log.warning("The dashboard has no model: %s", error, exc_info=not is_expected)
                     self.trouble = str(error)
                     self._stop.wait(RETRY_SECONDS)
 
